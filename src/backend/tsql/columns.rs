@@ -15,11 +15,20 @@ use crate::plan::landing::{self, Kind};
 use crate::plan::phrase::{Fact, OfColumn};
 use crate::sql::quote;
 
-/// The catalogue of a table's database, and the condition for the table's rows there.
-pub fn catalogue(table: &TableName, row: &str, target: Target) -> Sql {
+/// The catalogue of a table's database as `row`, and the condition for the table's rows there.
+fn catalogue_and_condition(table: &TableName, row: &str, target: Target) -> (Sql, Sql) {
     let database: String = table.database.iter().map(|part| quote::name(target, part) + ".").collect();
     let [schema, name] = [&table.schema, &table.name].map(|part| Sql::text(target, part));
-    sql!("{database}INFORMATION_SCHEMA.COLUMNS AS {row} ON {row}.TABLE_SCHEMA = {schema} AND {row}.TABLE_NAME = {name}")
+    (
+        sql!("{database}INFORMATION_SCHEMA.COLUMNS AS {row}"),
+        sql!("{row}.TABLE_SCHEMA = {schema} AND {row}.TABLE_NAME = {name}"),
+    )
+}
+
+/// What follows a JOIN to the table's rows in the catalogue.
+pub fn catalogue(table: &TableName, row: &str, target: Target) -> Sql {
+    let (catalogue, is_own) = catalogue_and_condition(table, row, target);
+    sql!("{catalogue} ON {is_own}")
 }
 
 /// The words for the types that the column must not land as: a family's, or a type's own name.
@@ -67,10 +76,8 @@ pub fn check(table: &TableSql, read: Option<&Table>, others: &[&TableName], opti
             (OfColumn::LandsAsRefusedKind, _) => sql!("CHARINDEX(' ' + t.kind + ' ', ' ' + c.refused + ' ') > 0"),
             // A synonym has no columns in the catalogue.
             (OfColumn::IsNotLanded, Some(landing)) => {
-                sql!(
-                    "l.DATA_TYPE IS NULL AND EXISTS (SELECT 1 FROM {})",
-                    catalogue(landing, "o", target).as_str().replacen(" AS o ON ", " AS o WHERE ", 1)
-                )
+                let (catalogue, is_own) = catalogue_and_condition(landing, "o", target);
+                sql!("l.DATA_TYPE IS NULL AND EXISTS (SELECT 1 FROM {catalogue} WHERE {is_own})")
             }
             _ => unknown(fact),
         }
@@ -78,23 +85,21 @@ pub fn check(table: &TableSql, read: Option<&Table>, others: &[&TableName], opti
     let columns = read.filter(|_| landing.is_some()).unwrap_or(own).columns.iter();
     let columns: Vec<_> = columns
         .filter(|column| (landing.is_some() || column.is_stored) && Some(column.source.as_str()) != optional)
+        .map(|column| (column, refused_types(column, target)))
         .collect();
-    let row = |column: &&Column| {
+    let row = |(column, refused): &(&Column, Vec<&str>)| {
         let stored = match column.is_stored {
             true => sql!("{}, {}", table.text(&column.name), type_text(column.data_type, target)),
             false => sql!("NULL, NULL"),
         };
         match landing {
-            Some(_) => sql!(
-                "({stored}, {}, '{}', '{}')",
-                table.text(&column.source),
-                column.data_type,
-                refused_types(column, target).join(" ")
-            ),
+            Some(_) => {
+                sql!("({stored}, {}, '{}', '{}')", table.text(&column.source), column.data_type, refused.join(" "))
+            }
             None => sql!("({stored})"),
         }
     };
-    let is_refused = |word| columns.iter().any(|column| refused_types(column, target).contains(&word));
+    let is_refused = |word| columns.iter().any(|(_, refused)| refused.contains(&word));
     let guards = [
         landing.map(guards::landed_columns).unwrap_or_default(),
         vec![guards::missing_stored_column(), guards::stored_type()],
