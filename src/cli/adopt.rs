@@ -10,7 +10,8 @@ use crate::model::history::History;
 use crate::model::settings::BatchId;
 use crate::model::table::TableName;
 use crate::model::target::Target;
-use crate::plan::adoption::{Adoption, DeleteFlag, Stamps, Tool, Zone};
+use crate::model::zone::Zone;
+use crate::plan::adoption::{Adoption, DeleteFlag, Stamps, Tool};
 use crate::project::{Project, Request};
 use crate::sql::quote;
 

@@ -7,6 +7,7 @@ use super::keys::{self, Key};
 use crate::diagnostic::Report;
 use crate::model::data_type::DataType;
 use crate::model::spelling::{DateFormat, LandingTypes, NumberFormat, Spelling};
+use crate::model::zone::Zone;
 
 /// What one level says. `None` leaves the setting to the next.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -107,14 +108,8 @@ fn null_texts(field: Field, report: &mut Report) -> Option<Arc<[String]>> {
 
 /// Only the engine knows which names exist. One that does not refuses the values that need it.
 fn time_zone(field: Field, report: &mut Report) -> Option<Arc<str>> {
-    let zone = field.node.text().unwrap_or_default().trim();
-    let is_offset = matches!(zone.as_bytes(), [b'+' | b'-', b'0' | b'1', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
-    let is_region = zone.starts_with(|c: char| c.is_ascii_uppercase())
-        && zone.contains('/')
-        && zone.chars().all(|c| c.is_ascii_alphanumeric() || "/_-+".contains(c));
-    match zone {
-        _ if zone.eq_ignore_ascii_case("UTC") => Some("UTC".into()),
-        _ if is_offset || is_region => Some(zone.into()),
+    match field.node.text().unwrap_or_default().parse::<Zone>() {
+        Ok(zone) if zone.is_offset_or_region() => Some(zone.to_string().into()),
         _ => field.refuse(
             "a zone that Spark knows",
             "write `UTC`, `\"+01:00\"` or a name such as `Europe/Amsterdam`",

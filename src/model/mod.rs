@@ -9,3 +9,4 @@ pub mod settings;
 pub mod spelling;
 pub mod table;
 pub mod target;
+pub mod zone;

@@ -1,7 +1,5 @@
 //! Filling an empty history table from another tool's.
 
-use std::str::FromStr;
-
 use super::guards::{self, Guard};
 use crate::model::data_type::DataType;
 use crate::model::history::History;
@@ -9,6 +7,7 @@ use crate::model::settings::Settings;
 use crate::model::spelling::{LandingTypes, Spelling};
 use crate::model::table::{Column, Table, TableName};
 use crate::model::target::Target;
+use crate::model::zone::Zone;
 use crate::sql::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -72,36 +71,6 @@ impl Stamps {
     }
 }
 
-/// The zone of the old stamps.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Zone {
-    /// Minutes east of UTC.
-    Offset(i32),
-    /// Only the engine knows whether it exists.
-    Named(String),
-}
-
-impl FromStr for Zone {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Zone, Self::Err> {
-        let text = text.trim();
-        if text.eq_ignore_ascii_case("UTC") {
-            return Ok(Zone::Offset(0));
-        }
-        if text.starts_with(|c: char| c.is_ascii_alphabetic()) {
-            return Ok(Zone::Named(text.to_owned()));
-        }
-        let offset = || {
-            let (hours, minutes) = text.strip_prefix(['+', '-'])?.split_once(':')?;
-            let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
-            let east = i32::from(hours) * 60 + i32::from(minutes);
-            (hours <= 14 && minutes < 60).then_some(if text.starts_with('-') { -east } else { east })
-        };
-        offset().map(Zone::Offset).ok_or("give UTC, an offset such as +01:00, or the name of a zone")
-    }
-}
-
 pub struct Adoption<'a> {
     pub history: &'a History,
     pub settings: &'a Settings,
@@ -109,6 +78,7 @@ pub struct Adoption<'a> {
     pub tool: Tool,
     pub stamps: Stamps,
     pub source: &'a TableName,
+    /// Of the old stamps.
     pub zone: &'a Zone,
 }
 

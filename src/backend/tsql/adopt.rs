@@ -11,7 +11,8 @@ use crate::backend::phrases::{Speller, unknown};
 use crate::backend::render::render;
 use crate::backend::table::TableSql;
 use crate::diagnostic::quoted;
-use crate::plan::adoption::{Adoption, DBT_FLAG, DeleteFlag, Zone, row_guards};
+use crate::model::zone::Zone;
+use crate::plan::adoption::{Adoption, DBT_FLAG, DeleteFlag, row_guards};
 use crate::plan::phrase::Fact;
 
 pub fn script(plan: &Adoption) -> Result<String, String> {
