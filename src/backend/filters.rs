@@ -28,7 +28,7 @@ impl<'a> Filters<'a> {
     /// `delivery` stands for the own landing table, in its declared types.
     pub fn new(table: &TableSql<'a>, names: &Steps, delivery: &str) -> Self {
         let (history, target) = (table.history, table.target);
-        let [source, scope] = [history.source_filter.as_ref(), history.deletes.scope()].map(|own| own?.get(target));
+        let [source, scope] = [history.source_filter.as_ref(), history.deletes().scope()].map(|own| own?.get(target));
         let own_steps = [&names.typed, &names.source_filter, &names.delete_scope].map(String::as_str);
         let mut reserved: Vec<String> = own_steps.iter().chain(LATER_STEPS).map(|name| name.to_string()).collect();
         let taken: Vec<String> = source.iter().chain(&scope).flat_map(|filter| filter.bare_names()).collect();

@@ -7,8 +7,8 @@ use super::fragment::{Sql, sql};
 use super::render::render;
 use super::table::TableSql;
 use crate::model::data_type::DataType;
-use crate::model::names::{Owned, View};
-use crate::model::table::{Table, TableName};
+use crate::model::names::{Owned, View, beside};
+use crate::model::table::TableName;
 
 pub struct Style<'a> {
     pub create: &'a str,
@@ -22,8 +22,9 @@ pub fn script(table: &TableSql, style: &Style) -> String {
     let (own, target) = (&table.history.table, table.target);
     let view = |view, added: &[&str]| {
         let name = own.name_of(Owned::View(view));
-        let columns =
-            own.stored().map(|column| (table.name(column), Sql::name(target, &beside(&column.name, added, own))));
+        let columns = own
+            .stored()
+            .map(|column| (table.name(column), Sql::name(target, &beside(&column.name, added, own.stored()))));
         context! {
             name => Sql::table(target, &if style.has_database { name } else { TableName { database: Vec::new(), ..name } }),
             columns => Serde(columns.collect::<Vec<_>>()),
@@ -46,16 +47,4 @@ pub fn audit(table: &TableSql) -> String {
         shown_start => super::of(table.target).shown(&sql!("v.Row_Effective_Date"), DataType::DateTime2(6)),
     };
     render("audit.sql", context! { ..own, ..table.context_with_columns() })
-}
-
-/// A declared column gives way to one that the view adds, and becomes `Source_<name>`.
-fn beside(name: &str, added: &[&str], table: &Table) -> String {
-    if !added.iter().any(|own| own.eq_ignore_ascii_case(name)) {
-        return name.to_owned();
-    }
-    let mut renamed = format!("Source_{name}");
-    while table.stored().any(|column| column.name.eq_ignore_ascii_case(&renamed)) {
-        renamed.push('_');
-    }
-    renamed
 }

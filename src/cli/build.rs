@@ -17,7 +17,7 @@ use crate::output::stale::Staleness;
 use crate::output::{Survey, Update};
 use crate::project::Project;
 
-const DEFAULT_SCRIPTS: [Script; 4] = [Script::Create, Script::Load, Script::Merge, Script::Delete];
+const DEFAULT_SCRIPTS: [Script; 5] = [Script::Create, Script::Load, Script::Merge, Script::Delete, Script::Reconcile];
 
 /// Check the definitions, then write their SQL
 #[derive(clap::Args)]

@@ -110,10 +110,10 @@ fn stopped<'a>(history: &History, project: &'a Project) -> Option<&'a WithoutHis
 }
 
 fn started(new: &History, old: Option<&Project>) -> Change {
-    let deletes = match new.deletes {
+    let deletes = match new.deletes() {
         DeletePolicy::None => "Nothing is ever deleted.",
-        DeletePolicy::All { .. } => "Deletes cover the whole table.",
-        DeletePolicy::Scoped { .. } => "Deletes are limited by a filter.",
+        DeletePolicy::All => "Deletes cover the whole table.",
+        DeletePolicy::Scoped(_) => "Deletes are limited by a filter.",
     };
     let (risk, opening) = match old.and_then(|old| stopped(new, old)) {
         Some(_) => (

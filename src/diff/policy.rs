@@ -8,12 +8,9 @@ use crate::model::target::Target;
 
 pub fn compare(old: &History, new: &History, landing: &TableName) -> Vec<Change> {
     // Where an object is defined means nothing to its data.
-    let History { table, defined_in: _, deletes, source_filter, duplicates, first_version, effective_date } = new;
-    let (scope, limit) = match deletes {
-        DeletePolicy::None => (None, None),
-        DeletePolicy::All { limit } => (None, *limit),
-        DeletePolicy::Scoped { scope, limit } => (Some(scope), *limit),
-    };
+    let History { table, source_filter, first_version, effective_date, .. } = new;
+    let (deletes, duplicates) = (new.deletes(), &new.duplicates());
+    let (scope, limit) = (deletes.scope(), new.safeguards.delete_limit);
     let found = [
         other_deletes(old, new, scope),
         other_source_filter(old, source_filter.as_ref(), deletes),
@@ -34,34 +31,34 @@ fn other_landing(old: &History, landing: &TableName, deletes: &DeletePolicy) -> 
 
 fn other_deletes(old: &History, new: &History, scope: Option<&Filters>) -> Option<Change> {
     use DeletePolicy::{All, None, Scoped};
-    let shown = difference(old.deletes.scope(), scope);
+    let shown = difference(old.deletes().scope(), scope);
     let (was, now) = (scope_columns(old), scope_columns(new));
     let high = |words, values: &[&dyn std::fmt::Display]| Change::new(Risk::High, words, values);
-    let change = match (&old.deletes, &new.deletes) {
-        (None, None) | (All { .. }, All { .. }) => return Option::None,
-        (Scoped { .. }, Scoped { .. }) if shown.is_none() => return Option::None,
-        (None, All { .. }) => high(
+    let change = match (old.deletes(), new.deletes()) {
+        (None, None) | (All, All) => return Option::None,
+        (Scoped(_), Scoped(_)) if shown.is_none() => return Option::None,
+        (None, All) => high(
             "Nothing was deleted, and deletes now cover the whole table: the next load deletes every live row that it \
              does not deliver.",
             &[],
         ),
-        (Scoped { .. }, All { .. }) => high(
+        (Scoped(_), All) => high(
             "Deletes were limited by {}, and now cover the whole table: the next load deletes every live row that it \
              does not deliver.",
             &[&was],
         ),
-        (None, Scoped { .. }) => high(
+        (None, Scoped(_)) => high(
             "Nothing was deleted. Now a row that is not delivered is deleted, if the delete filter returns its {}.",
             &[&now],
         ),
-        (Scoped { .. }, Scoped { .. }) if was == now => high(
+        (Scoped(_), Scoped(_)) if was == now => high(
             "The delete scope changes: a row that is not delivered is deleted if the new filter returns its {}.",
             &[&now],
         ),
-        (Scoped { .. }, Scoped { .. }) => {
+        (Scoped(_), Scoped(_)) => {
             high("Deletes were limited by {} and are now limited by {}, so other rows can be deleted.", &[&was, &now])
         }
-        (All { .. }, Scoped { .. }) => Change::new(
+        (All, Scoped(_)) => Change::new(
             Risk::Medium,
             "Deletes covered the whole table, and are now limited by {}: rows outside the scope stay live.",
             &[&now],
@@ -74,7 +71,7 @@ fn other_deletes(old: &History, new: &History, scope: Option<&Filters>) -> Optio
 }
 
 fn scope_columns(history: &History) -> String {
-    let filter = history.deletes.scope().and_then(|scope| scope.0.first());
+    let filter = history.deletes().scope().and_then(|scope| scope.0.first());
     let mut columns: Vec<_> = filter.iter().flat_map(|(_, own)| &own.returns).map(|own| own.column).collect();
     columns.sort_unstable();
     listed(columns.into_iter().map(|index| history.table.columns[index].name.as_str()))
@@ -84,8 +81,8 @@ fn other_source_filter(old: &History, filter: Option<&Filters>, deletes: &Delete
     let shown = difference(old.source_filter.as_ref(), filter)?;
     let (risk, dropped) = match deletes {
         DeletePolicy::None => (Risk::Medium, "stay live and are no longer updated"),
-        DeletePolicy::All { .. } => (Risk::High, "are deleted by the next load"),
-        DeletePolicy::Scoped { .. } => (Risk::High, "are deleted by the next load, if they are in the delete scope"),
+        DeletePolicy::All => (Risk::High, "are deleted by the next load"),
+        DeletePolicy::Scoped(_) => (Risk::High, "are deleted by the next load, if they are in the delete scope"),
     };
     let (risk, words) = match &shown {
         (None, _) => (risk, format!("A source filter is added. Live rows that it drops {dropped}.")),
@@ -119,7 +116,7 @@ fn print(filters: &Filters, target: Target) -> Option<String> {
 }
 
 fn other_limit(old: &History, limit: Option<Percent>, deletes: &DeletePolicy) -> Option<Change> {
-    let (risk, words) = match (old.deletes.limit().map(|own| own.0), limit.map(|own| own.0)) {
+    let (risk, words) = match (old.safeguards.delete_limit.map(|own| own.0), limit.map(|own| own.0)) {
         (was, now) if was == now || matches!(deletes, DeletePolicy::None) => return None,
         (was, None) => {
             (Risk::High, format!("A load could delete {}% of the rows in scope, and now has no limit.", was?))
@@ -140,7 +137,7 @@ fn other_duplicates(old: &History, duplicates: DuplicateKeys) -> Option<Change> 
         DuplicateKeys::KeepOne => "A key that is delivered twice refused the load. Now one of its rows is kept.",
         DuplicateKeys::Refuse => "A key that is delivered twice now refuses the load.",
     };
-    (old.duplicates != duplicates).then(|| Change::new(Risk::Medium, words, &[]))
+    (old.duplicates() != duplicates).then(|| Change::new(Risk::Medium, words, &[]))
 }
 
 fn other_first_version(old: &History, first_version: FirstVersion) -> Option<Change> {

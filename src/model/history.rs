@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::filter::Filter;
-use super::table::{Column, Table};
+use super::table::{Column, Table, TableName};
 use super::target::Target;
 
 #[derive(Clone, Debug)]
@@ -12,17 +12,111 @@ pub struct History {
     pub table: Arc<Table>,
     /// The YAML file, with `/` between its parts, relative to the project's root so that every machine writes the same.
     pub defined_in: String,
-    pub deletes: DeletePolicy,
+    pub delivery: DeliveryKind,
     pub source_filter: Option<Filters>,
-    pub duplicates: DuplicateKeys,
+    pub deleted_when: Option<DeletedWhen>,
     pub first_version: FirstVersion,
     /// An index into `table.columns`, of a column that has a date.
     pub effective_date: Option<usize>,
+    pub safeguards: Safeguards,
+    /// `FullLandingTable`.
+    pub full_landing: Option<TableName>,
+}
+
+/// A sequence is one or more indexes into the table's columns, none of a key or a float.
+#[derive(Clone, Debug)]
+pub enum DeliveryKind {
+    /// One row for each key.
+    Snapshot { deletes: DeletePolicy, duplicates: DuplicateKeys },
+    /// Events. It has `full_as_of` if the table has a full landing table.
+    Feed { sequence: Vec<usize>, full_as_of: Option<Filters> },
+    /// A feed's full landing table. `as_of` returns the sequence, and may read the feed's own landing table.
+    Extract { sequence: Vec<usize>, as_of: Filters, feed_landing: TableName },
+}
+
+/// A condition on a delivered row, without subqueries.
+#[derive(Clone, Debug)]
+pub struct DeletedWhen {
+    pub condition: Filters,
+    /// As written, for every dialect. It is part of a feed's definition id, which must not change with histc's printing.
+    pub text: String,
+}
+
+/// What makes a load refuse a delivery that looks wrong, or set its bad rows aside.
+#[derive(Clone, Debug, Default)]
+pub struct Safeguards {
+    pub delete_limit: Option<Percent>,
+    /// `DeleteLimitFrom`.
+    pub delete_limit_from: u32,
+    pub refuses_empty: bool,
+    pub max_rejected_rows: u32,
+    /// Each a name and a condition.
+    pub checks: Vec<(String, Filters)>,
 }
 
 impl History {
     pub fn effective_column(&self) -> Option<&Column> {
         self.effective_date.map(|index| &self.table.columns[index])
+    }
+
+    /// What becomes of a key that is not delivered.
+    pub fn deletes(&self) -> &DeletePolicy {
+        match &self.delivery {
+            DeliveryKind::Snapshot { deletes, .. } => deletes,
+            DeliveryKind::Feed { .. } => &DeletePolicy::None,
+            DeliveryKind::Extract { .. } => &DeletePolicy::All,
+        }
+    }
+
+    pub fn duplicates(&self) -> DuplicateKeys {
+        match self.delivery {
+            DeliveryKind::Snapshot { duplicates, .. } => duplicates,
+            DeliveryKind::Feed { .. } | DeliveryKind::Extract { .. } => DuplicateKeys::Refuse,
+        }
+    }
+
+    /// Empty for a snapshot.
+    pub fn sequence(&self) -> &[usize] {
+        match &self.delivery {
+            DeliveryKind::Snapshot { .. } => &[],
+            DeliveryKind::Feed { sequence, .. } | DeliveryKind::Extract { sequence, .. } => sequence,
+        }
+    }
+
+    pub fn has_events(&self) -> bool {
+        !self.sequence().is_empty()
+    }
+
+    pub fn has_rejects(&self) -> bool {
+        self.safeguards.max_rejected_rows > 0
+    }
+
+    pub fn deletes_missing_keys(&self) -> bool {
+        !matches!(self.deletes(), DeletePolicy::None)
+    }
+
+    pub fn can_delete(&self) -> bool {
+        self.deletes_missing_keys() || self.deleted_when.is_some()
+    }
+
+    /// Whether each delivered row is a live row of history afterwards.
+    pub fn is_plain(&self) -> bool {
+        !self.has_events() && !self.has_rejects() && self.deleted_when.is_none()
+    }
+
+    /// The same history as `reconcile.sql` loads it: from the full landing table, with every live row in scope.
+    pub fn reconciled(&self) -> Option<History> {
+        let table = Table { landing: self.full_landing.clone()?, ..Table::clone(&self.table) };
+        let delivery = match self.delivery.clone() {
+            DeliveryKind::Snapshot { duplicates, .. } => {
+                DeliveryKind::Snapshot { deletes: DeletePolicy::All, duplicates }
+            }
+            DeliveryKind::Feed { sequence, full_as_of } => {
+                DeliveryKind::Extract { sequence, as_of: full_as_of?, feed_landing: self.table.landing.clone() }
+            }
+            DeliveryKind::Extract { .. } => return None,
+        };
+        Some(History { table: Arc::new(table), delivery, full_landing: None, ..self.clone() })
     }
 }
 
@@ -30,22 +124,15 @@ impl History {
 #[derive(Clone, Debug)]
 pub enum DeletePolicy {
     None,
-    All { limit: Option<Percent> },
-    Scoped { scope: Filters, limit: Option<Percent> },
+    All,
+    Scoped(Filters),
 }
 
 impl DeletePolicy {
     pub fn scope(&self) -> Option<&Filters> {
         match self {
-            Self::Scoped { scope, .. } => Some(scope),
-            Self::None | Self::All { .. } => None,
-        }
-    }
-
-    pub fn limit(&self) -> Option<Percent> {
-        match self {
-            Self::None => None,
-            Self::All { limit } | Self::Scoped { limit, .. } => *limit,
+            Self::Scoped(scope) => Some(scope),
+            Self::None | Self::All => None,
         }
     }
 }

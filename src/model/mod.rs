@@ -1,9 +1,11 @@
 //! What a checked project means. Later stages trust these types and never see YAML.
 
 pub mod data_type;
+pub mod events;
 pub mod filter;
 pub mod history;
 pub mod names;
+pub mod owned;
 pub mod script;
 pub mod settings;
 pub mod spelling;

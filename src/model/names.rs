@@ -1,6 +1,6 @@
 //! The names of what histc creates beside the history tables.
 
-use super::table::{Table, TableName};
+use super::table::{Column, Table, TableName};
 
 /// Beside the batch table.
 pub const LOAD_LOG: &str = "Load_Execution";
@@ -29,6 +29,9 @@ impl View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owned {
     History,
+    /// Only a feed has this one, and only a table that sets rows aside has the next.
+    Events,
+    Rejects,
     View(View),
     Procedure,
 }
@@ -42,8 +45,22 @@ impl Table {
     pub fn name_of(&self, owned: Owned) -> TableName {
         self.history.beside(match owned {
             Owned::History => self.history.name.clone(),
+            Owned::Events => format!("{}_events", self.history.name),
+            Owned::Rejects => format!("{}_rejects", self.history.name),
             Owned::View(view) => format!("{}{}", self.history.name, view.suffix()),
             Owned::Procedure => format!("load_{}", self.name),
         })
     }
+}
+
+/// A declared column gives way to one that histc adds to a view or to the rejects, and becomes `Source_<name>`.
+pub fn beside<'a>(name: &str, added: &[&str], declared: impl Iterator<Item = &'a Column> + Clone) -> String {
+    if !added.iter().any(|own| own.eq_ignore_ascii_case(name)) {
+        return name.to_owned();
+    }
+    let mut renamed = format!("Source_{name}");
+    while declared.clone().any(|column| column.name.eq_ignore_ascii_case(&renamed)) {
+        renamed.push('_');
+    }
+    renamed
 }

@@ -1,6 +1,6 @@
 //! The files that a build can write.
 
-use super::history::{DeletePolicy, History};
+use super::history::History;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Script {
@@ -12,6 +12,8 @@ pub enum Script {
     Audit,
     Rollback,
     Views,
+    Rejects,
+    Reconcile,
 }
 
 impl Script {
@@ -25,11 +27,17 @@ impl Script {
             Script::Audit => "audit.sql",
             Script::Rollback => "rollback.sql",
             Script::Views => "views.sql",
+            Script::Rejects => "rejects.sql",
+            Script::Reconcile => "reconcile.sql",
         }
     }
 
     pub fn applies_to(self, history: &History) -> bool {
-        self != Script::Delete || !matches!(history.deletes, DeletePolicy::None)
+        match self {
+            Script::Delete => history.can_delete() && !history.has_events(),
+            Script::Reconcile => history.full_landing.is_some(),
+            _ => true,
+        }
     }
 }
 

@@ -30,7 +30,7 @@ impl Table {
         self.columns.iter().filter(|column| column.is_key)
     }
 
-    pub fn stored(&self) -> impl Iterator<Item = &Column> {
+    pub fn stored(&self) -> impl Iterator<Item = &Column> + Clone {
         self.columns.iter().filter(|column| column.is_stored)
     }
 

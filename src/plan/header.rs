@@ -21,12 +21,17 @@ pub fn of(script: Script, history: &History, target: Target) -> Vec<String> {
 fn policy(history: &History) -> String {
     let table = &history.table;
     let rows = if history.source_filter.is_some() { "the rows that the source filter keeps of " } else { "" };
-    let missing = match history.deletes {
+    let missing = match history.deletes() {
         DeletePolicy::None => "is never deleted",
-        DeletePolicy::All { .. } => "is deleted",
-        DeletePolicy::Scoped { .. } => "is deleted if it is in the delete scope",
+        DeletePolicy::All => "is deleted",
+        DeletePolicy::Scoped(_) => "is deleted if it is in the delete scope",
     };
-    let limit = history.deletes.limit().map(|limit| format!(", up to {}% a load", limit.0)).unwrap_or_default();
+    let limit = history
+        .safeguards
+        .delete_limit
+        .filter(|_| history.can_delete())
+        .map(|limit| format!(", up to {}% a load", limit.0))
+        .unwrap_or_default();
     quote::comment(&format!(
         "{} keeps the history of {rows}{}, and a key that is not delivered {missing}{limit}.",
         table.history, table.landing
@@ -36,7 +41,7 @@ fn policy(history: &History) -> String {
 /// What a reviewer of a load needs first: its key and its filters.
 fn particulars(history: &History, target: Target) -> Vec<String> {
     let key: Vec<_> = history.table.keys().map(|key| key.name.as_str()).collect();
-    let filters = [("Source filter", history.source_filter.as_ref()), ("Delete scope", history.deletes.scope())];
+    let filters = [("Source filter", history.source_filter.as_ref()), ("Delete scope", history.deletes().scope())];
     let shown = filters.into_iter().filter_map(|(label, filters)| {
         Some(format!("{label}: {}", in_one_line(filters?.get(target)?, history, target)))
     });
@@ -53,7 +58,7 @@ fn in_one_line(filter: &Filter, history: &History, target: Target) -> String {
 }
 
 fn purpose(script: Script, history: &History) -> &'static str {
-    match (script, &history.deletes) {
+    match (script, history.deletes()) {
         (Script::Create, _) => "Creates the history table if it is missing. Always safe to run.",
         (Script::Load, _) => "The whole load. It is atomic, and running it again changes nothing or is refused.",
         (Script::Merge, DeletePolicy::None) => "The same as load.sql, since this table has no deletes.",
@@ -66,6 +71,10 @@ fn purpose(script: Script, history: &History) -> &'static str {
             "Reads only. One row for each version and invariant that it breaks, and none when history is sound."
         }
         (Script::Rollback, _) => "Restores the table to what it was before one batch. Safe to repeat.",
+        (Script::Rejects, _) => {
+            "Reads only. One row for each bad value of the delivery, and each copy of a repeated key."
+        }
+        (Script::Reconcile, _) => "The full load, in which every live row is in scope.",
         (Script::Views, _) => "Three views of the history. Run it again after a migration.",
     }
 }

@@ -24,11 +24,11 @@ pub enum Purpose {
 impl Purpose {
     pub fn of(script: Script) -> Option<Purpose> {
         match script {
-            Script::Load => Some(Purpose::Whole),
+            Script::Load | Script::Reconcile => Some(Purpose::Whole),
             Script::Merge => Some(Purpose::WithoutDeletes),
             Script::Delete => Some(Purpose::OnlyDeletes),
             Script::Preview => Some(Purpose::Preview),
-            Script::Create | Script::Audit | Script::Rollback | Script::Views => None,
+            Script::Create | Script::Audit | Script::Rollback | Script::Views | Script::Rejects => None,
         }
     }
 }
@@ -77,14 +77,14 @@ impl Delivery {
             own.extend((!column.is_nullable && (is_read || !column.is_key)).then(|| guards::null_value(index, column)));
             row_guards.extend(column.is_key.then(|| guards::null_key(index, column)));
         }
-        Delivery { filter_guards, row_guards, keeps_one: history.duplicates == DuplicateKeys::KeepOne }
+        Delivery { filter_guards, row_guards, keeps_one: history.duplicates() == DuplicateKeys::KeepOne }
     }
 }
 
 impl<'a> Load<'a> {
     pub fn new(history: &'a History, settings: &Settings, target: Target, purpose: Purpose) -> Self {
         let table = &history.table;
-        let deletes = !matches!(history.deletes, DeletePolicy::None);
+        let deletes = !matches!(history.deletes(), DeletePolicy::None);
         let finds_deletes = deletes && matches!(purpose, Purpose::Whole | Purpose::OnlyDeletes | Purpose::Preview);
         let is_written = |change: &Change| match (purpose, change) {
             (Purpose::Preview, _) => false,
@@ -98,7 +98,7 @@ impl<'a> Load<'a> {
         let mut load = Load {
             purpose,
             finds_deletes,
-            scope: history.deletes.scope().filter(|_| finds_deletes).and_then(|filters| filters.get(target)),
+            scope: history.deletes().scope().filter(|_| finds_deletes).and_then(|filters| filters.get(target)),
             carried: table.stored().filter(|column| opens || column.is_key).collect(),
             effective_rules: effective_date.map(|_| transitions::effective_dates(&writes, history)).unwrap_or_default(),
             effective_date,
@@ -107,7 +107,7 @@ impl<'a> Load<'a> {
             writes,
             batch_guards: Vec::new(),
             bad_row_guards: guards::bad_row(table),
-            repeat_guards: Vec::from_iter((history.duplicates == DuplicateKeys::Refuse).then(guards::repeated_key)),
+            repeat_guards: Vec::from_iter((history.duplicates() == DuplicateKeys::Refuse).then(guards::repeated_key)),
             stored_guards: Vec::new(),
             change_guards: Vec::new(),
         };
@@ -133,7 +133,8 @@ impl<'a> Load<'a> {
             self.change_guards.push(guards::deletes_again());
             let reads_itself = self.scope.is_some_and(|scope| scope.histories.contains(&table.name));
             self.change_guards.extend(reads_itself.then(guards::deletes_from_moved_scope));
-            self.change_guards.extend(history.deletes.limit().map(|limit| guards::too_many_deletes(table, limit)));
+            self.change_guards
+                .extend(history.safeguards.delete_limit.map(|limit| guards::too_many_deletes(table, limit)));
         }
     }
 

@@ -26,7 +26,7 @@ pub struct Steps {
 
 impl Steps {
     pub fn new(history: &History, target: Target) -> Steps {
-        let filters = [history.source_filter.as_ref(), history.deletes.scope()];
+        let filters = [history.source_filter.as_ref(), history.deletes().scope()];
         let taken: Vec<String> = filters
             .iter()
             .filter_map(|filters| filters.as_ref()?.get(target))

@@ -127,6 +127,8 @@ impl Claim<'_> {
             Kind::Batches => "the batch table",
             Kind::LoadLog => "the log of loads",
             Kind::Owned(Owned::History) => "the history table",
+            Kind::Owned(Owned::Events) => "the events table",
+            Kind::Owned(Owned::Rejects) => "the rejects table",
             Kind::Owned(Owned::View(_)) => "a generated view",
             Kind::Owned(Owned::Procedure) => "the load procedure",
             Kind::Landing => "the landing table",

@@ -68,7 +68,7 @@ impl Reads {
             };
             add(by_view.get(&folded(&history.table.landing)), Through::LandingTable, None);
             let filters = [
-                (Through::DeleteScope, history.deletes.scope()),
+                (Through::DeleteScope, history.deletes().scope()),
                 (Through::SourceFilter, history.source_filter.as_ref()),
             ];
             for (through, filters) in filters {

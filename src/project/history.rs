@@ -11,7 +11,7 @@ use crate::filter::{self, Catalog, Finding, Role};
 use crate::input::filter_text::{FilterText, Sql};
 use crate::input::policy::Deletes;
 use crate::input::rules::{INVALID_IGNORE_CHANGES, INVALID_VALUE};
-use crate::model::history::{DeletePolicy, Filters, History};
+use crate::model::history::{DeletePolicy, DeliveryKind, Filters, History, Safeguards};
 use crate::model::target::Target;
 
 /// The history is only sound if no error was found, here or in reading the object.
@@ -44,10 +44,10 @@ impl Checker<'_> {
         let applies = |place: &Place| object.keeps_history || place.is_in_file_of(&object.start);
         let limit = policy.delete_limit.as_ref().map(|limit| limit.value);
         let deletes = match &policy.deletes {
-            Deletes::All => Some(DeletePolicy::All { limit }),
+            Deletes::All => Some(DeletePolicy::All),
             Deletes::None => Some(DeletePolicy::None),
             Deletes::Scoped(text) if !applies(&text.key) => None,
-            Deletes::Scoped(text) => self.scope(text).map(|scope| DeletePolicy::Scoped { scope, limit }),
+            Deletes::Scoped(text) => self.scope(text).map(DeletePolicy::Scoped),
         };
         let source_filter = policy.source_filter.as_ref().filter(|text| applies(&text.key));
         let source_filter = source_filter.map(|text| self.filters(text, Role::SourceFilter).ok_or(()));
@@ -56,9 +56,11 @@ impl Checker<'_> {
         Some(History {
             table: Arc::clone(table),
             defined_in: file.defined_in.clone(),
-            deletes: deletes?,
+            delivery: DeliveryKind::Snapshot { deletes: deletes?, duplicates: policy.duplicates.unwrap_or_default() },
             source_filter: source_filter.transpose().ok()?,
-            duplicates: policy.duplicates.unwrap_or_default(),
+            deleted_when: None,
+            safeguards: Safeguards { delete_limit: limit, ..Safeguards::default() },
+            full_landing: None,
             first_version: policy.first_version,
             effective_date: effective_date.transpose().ok()?,
         })

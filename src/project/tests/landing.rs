@@ -29,7 +29,7 @@ fn an_object_inherits_each_listed_key_of_its_connection() {
         DecimalSeparator: ','\nNumberFormat: scientific";
     let history = Folder::of(&on_connection(settings, &orders("", DAY))).history();
     let [id, day] = [0, 1].map(|at| &history.table.columns[at].spelling);
-    assert_eq!((history.duplicates, day.types), (DuplicateKeys::KeepOne, LandingTypes::Text));
+    assert_eq!((history.duplicates(), day.types), (DuplicateKeys::KeepOne, LandingTypes::Text));
     assert_eq!((day.null_texts.as_deref().unwrap().join("|"), day.time_zone.as_deref()), ("NULL|".into(), Some("UTC")));
     assert!(id.decimal_comma && id.number_format.scientific && !day.decimal_comma && id.time_zone.is_none());
 }

@@ -19,8 +19,8 @@ fn with_defaults(defaults: &str, yaml: &str) -> Folder {
 
 #[test]
 fn each_delete_policy_is_read() {
-    let policy = |settings: &str| Folder::of(&with(settings)).history().deletes;
-    assert!(matches!(policy(""), DeletePolicy::All { limit: None }));
+    let policy = |settings: &str| Folder::of(&with(settings)).history().deletes().clone();
+    assert!(matches!(policy(""), DeletePolicy::All));
     assert!(matches!(policy("BronzeSkipDelete: true"), DeletePolicy::None));
     assert!(policy(&format!("BronzeSkipDelete: false, {SCOPE}")).scope().is_some());
     assert!(policy(&SCOPE.replace("Bronze", "")).scope().is_some());
@@ -46,7 +46,7 @@ fn the_other_settings_are_read() {
         "BronzeKeyViolationAction: KeepOne\nHistorySettings: { FirstVersionFrom: BATCH, EffectiveDateColumn: at }";
     let history =
         Folder::of(&orders(keys, "  - { SourceColumn: At, SourceDataType: date, HistoryColumn: On }")).history();
-    assert_eq!((history.duplicates, history.first_version), (DuplicateKeys::KeepOne, FirstVersion::Batch));
+    assert_eq!((history.duplicates(), history.first_version), (DuplicateKeys::KeepOne, FirstVersion::Batch));
     assert_eq!(history.effective_date, Some(1));
     assert_rules(&with("EffectiveDateColumn: Yr"), &["invalid-effective-date"]);
 }
@@ -55,7 +55,7 @@ fn the_other_settings_are_read() {
 fn a_delete_limit_is_a_plain_percentage() {
     for (written, percent) in [("0", 0.0), ("12.5", 12.5), ("'20 %'", 20.0), ("100.00000", 100.0), ("0.0001", 0.0001)] {
         let history = Folder::of(&with(&format!("MaxDeletePercent: {written}"))).history();
-        assert_eq!(history.deletes.limit(), Some(Percent(percent)));
+        assert_eq!(history.safeguards.delete_limit, Some(Percent(percent)));
     }
     for written in ["-1", "100.1", "1e1", "NaN", "'1,5'", "0.00001", ""] {
         assert_rules(&with(&format!("MaxDeletePercent: {written}")), &["invalid-value"]);
@@ -65,14 +65,15 @@ fn a_delete_limit_is_a_plain_percentage() {
 
 #[test]
 fn an_objects_own_delete_policy_replaces_the_default() {
-    let policy = |defaults: &str, own: &str| with_defaults(defaults, &with(own)).history().deletes;
+    let policy = |defaults: &str, own: &str| with_defaults(defaults, &with(own)).history().deletes().clone();
     assert!(matches!(policy("BronzeSkipDelete: true", ""), DeletePolicy::None));
     assert!(policy("BronzeSkipDelete: true", SCOPE).scope().is_some());
     assert!(policy(SCOPE, "").scope().is_some());
-    assert!(matches!(policy(SCOPE, "BronzeSkipDelete: false"), DeletePolicy::All { .. }));
+    assert!(matches!(policy(SCOPE, "BronzeSkipDelete: false"), DeletePolicy::All));
     assert!(matches!(policy("MaxDeletePercent: 5", "BronzeSkipDelete: true"), DeletePolicy::None));
-    assert_eq!(policy("MaxDeletePercent: 5", SCOPE).limit(), Some(Percent(5.0)));
-    assert_eq!(policy("MaxDeletePercent: 5", "MaxDeletePercent: 50").limit(), Some(Percent(50.0)));
+    let limit = |defaults: &str, own: &str| with_defaults(defaults, &with(own)).history().safeguards.delete_limit;
+    assert_eq!(limit("MaxDeletePercent: 5", SCOPE), Some(Percent(5.0)));
+    assert_eq!(limit("MaxDeletePercent: 5", "MaxDeletePercent: 50"), Some(Percent(50.0)));
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn assert_same(bytes: &[u8]) {
     folder.write("orders.YML", bytes);
     let history = folder.history();
     assert_eq!(history.table, Folder::of(PLAIN).history().table);
-    assert!(matches!(history.deletes, DeletePolicy::None));
+    assert!(matches!(history.deletes(), DeletePolicy::None));
 }
 
 #[test]

@@ -1,0 +1,67 @@
+//! The tables that a history's scripts create, column by column.
+
+use super::data_type::DataType;
+use super::events::EVENT_COLUMNS;
+use super::history::History;
+use super::names::{Owned, beside};
+use super::table::{Column, HISTORY_COLUMNS, TableName};
+
+const TEXT: DataType = DataType::Text { length: None, unicode: true, fixed: false };
+
+/// The columns that every rejects table has before the declared ones, and whether each is required.
+pub const REJECT_COLUMNS: [(&str, DataType, bool); 4] = [
+    ("Batch_Execution_Id", DataType::BigInt, true),
+    ("Landing_Table", TEXT, true),
+    ("Row_Key", TEXT, true),
+    ("Reason", TEXT, true),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnedTable {
+    pub kind: Owned,
+    pub name: TableName,
+    pub columns: Vec<OwnedColumn>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnedColumn {
+    pub name: String,
+    pub data_type: DataType,
+    pub is_required: bool,
+    /// If not, it is one of histc's own.
+    pub is_declared: bool,
+}
+
+impl History {
+    /// History first.
+    pub fn owned_tables(&self) -> Vec<OwnedTable> {
+        let others = [(Owned::Events, self.has_events()), (Owned::Rejects, self.has_rejects())];
+        let others = others.into_iter().filter_map(|(kind, is_owned)| is_owned.then_some(kind));
+        [Owned::History].into_iter().chain(others).map(|kind| self.owned_table(kind)).collect()
+    }
+
+    /// `kind` is a table.
+    pub fn owned_table(&self, kind: Owned) -> OwnedTable {
+        let own = |(name, data_type, is_required): (&str, _, _)| OwnedColumn {
+            name: name.to_owned(),
+            data_type,
+            is_required,
+            is_declared: false,
+        };
+        let declared = |name, data_type, is_required| OwnedColumn { name, data_type, is_required, is_declared: true };
+        let typed = |column: &Column| declared(column.name.clone(), column.data_type, column.is_key);
+        let columns = match kind {
+            Owned::Events => self.event_columns().map(typed).chain(EVENT_COLUMNS.map(own)).collect(),
+            Owned::Rejects => {
+                let (added, all) = (REJECT_COLUMNS.map(|(name, ..)| name), self.table.columns.iter());
+                let as_text = |column: &Column| declared(beside(&column.name, &added, all.clone()), TEXT, false);
+                REJECT_COLUMNS.map(own).into_iter().chain(all.clone().map(as_text)).collect()
+            }
+            _ => {
+                let added = HISTORY_COLUMNS.map(|(name, data_type)| own((name, data_type, true)));
+                self.table.stored().map(typed).chain(added).collect()
+            }
+        };
+        OwnedTable { kind, name: self.table.name_of(kind), columns }
+    }
+}
