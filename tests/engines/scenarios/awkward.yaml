@@ -2,19 +2,23 @@ name: awkward column names
 # The first is the key, the second the scope.
 variants:
   reserved words:
+    selftest: [tsql]
     columns: {select: int, from: int, order: varchar(5), "Null": varchar(5), current_date: varchar(5)}
     settings: {BronzeDeleteFilterQuery: {spark: "SELECT 1 AS `from`", tsql: "SELECT 1 AS [from]"}}
   spaces and punctuation:
+    selftest: all
     quick: [spark35]
     columns: {Order No.: int, "a,b;(c)={d}": int, "1.10": varchar(5), "100%": varchar(5), "@x #y": varchar(5)}
     settings: {BronzeDeleteFilterQuery: {spark: "SELECT 1 AS `a,b;(c)={d}`", tsql: "SELECT 1 AS [a,b;(c)={d}]"}}
   quotes:
+    selftest: [tsql, fabric]
     columns: {"it's": int, "a]b[": int, 'say "x"': varchar(5), "back`tick": varchar(5), 'slash\': varchar(5)}
     settings: {BronzeDeleteFilterQuery: {spark: "SELECT 1 AS `a]b[`", tsql: "SELECT 1 AS [a]]b[]"}}
   comment markers:
     columns: {"a--b": int, "/*c": int, "d*/": varchar(5), "{{ e }}": varchar(5), GO: varchar(5)}
     settings: {BronzeDeleteFilterQuery: {spark: "SELECT 1 AS `/*c`", tsql: "SELECT 1 AS [/*c]"}}
   other scripts:
+    selftest: [tsql, fabric]
     columns: {番号: int, Größe: int, имя: varchar(5), שם: varchar(5), "é😀": varchar(5)}
     settings: {BronzeDeleteFilterQuery: {spark: "SELECT 1 AS `Größe`", tsql: "SELECT 1 AS [Größe]"}}
   the scripts' table aliases:
@@ -30,6 +34,7 @@ variants:
     columns: {Row_Key: int, effective: int, Problem: varchar(5), next_start: varchar(5), started: varchar(5)}
     settings: {BronzeDeleteFilterQuery: SELECT 1 AS effective}
   128 characters:
+    selftest: [tsql]
     columns:
       ? !text [[k, 128]]
       : int
@@ -72,6 +77,7 @@ steps:
   - {deliver: [[1, a], [1, a]], refused: delivered twice}
 ---
 name: awkward values stay text, as keys too
+selftest: all
 quick: [spark35]
 columns: {id: nvarchar(40), v: nvarchar(40)}
 steps:
@@ -92,6 +98,7 @@ steps:
   - {deliver: [[*variables, a], [*variables, b]], refused: [delivered twice, *variables]}
 ---
 name: awkward literals in a filter
+selftest: [tsql, fabric]
 columns: {id: int, v: nvarchar(40)}
 object: {FilterDialect: tsql}
 settings:

@@ -13,6 +13,7 @@ steps:
   - {batch: {id: 20240104000000, at: 2023-12-31}, deliver: [[1, z], [2, b]], refused: was last changed by batch}
 ---
 name: batches a microsecond apart
+selftest: [tsql, fabric]
 steps:
   - {batch: {at: 2025-03-30T01:00:00.000001Z}, deliver: [[1, a]]}
   - {batch: {at: &second 2025-03-30T01:00:00.000002Z}, deliver: [[1, b]]}
@@ -50,6 +51,7 @@ steps:
   - {define: {arguments: [--batch-id, 2]}, batch: same, deliver: [], refused: has already deleted from}
 ---
 name: a later batch dated earlier still counts as later
+selftest: [tsql]
 steps:
   - {batches: [{id: 1, at: t5}, {id: 2, at: t1}], deliver: [[1, a]]}
   - {define: {arguments: [--batch-id, 1]}, batch: same, deliver: [[1, b]], refused: was last changed by batch 2}

@@ -1,4 +1,5 @@
 name: a change takes effect at its own date, if that is possible
+selftest: all
 quick: [spark35, spark41]
 columns: {id: int, v: varchar(10), at: datetime2(6)}
 settings: {EffectiveDateColumn: at}
@@ -42,6 +43,7 @@ steps:
     audit: []
 ---
 name: a first version starts at its own date under FirstVersionFrom batch
+selftest: all
 columns: {id: int, at: datetimeoffset(0)}
 settings: {EffectiveDateColumn: at, FirstVersionFrom: batch}
 steps:
@@ -53,6 +55,7 @@ steps:
       - [3, 2030-01-01, 1, 0, t1, high, 1, 0]
 ---
 name: a date takes effect at midnight UTC, in any zone
+selftest: [tsql]
 columns: {id: int, v: varchar(10), day: {type: date, IgnoreChanges: true}}
 settings: {EffectiveDateColumn: day}
 steps:

@@ -1,4 +1,5 @@
 name: an outside table's GUIDs, times and padded text match however they are spelt
+selftest: [tsql]
 quick: [spark35, spark41]
 columns: {n: int, id: uniqueidentifier, clock: time(0), code: char(5)}
 settings:

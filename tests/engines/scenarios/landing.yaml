@@ -1,4 +1,5 @@
 name: a column that the landing table lacks is named, though the engine has a function of that name
+selftest: all
 quick: [spark35]
 columns: {id: int, User: varchar(20)}
 steps:
@@ -9,11 +10,13 @@ steps:
     refused: has no column User
 ---
 name: a missing table is named
+selftest: all
 targets: [tsql, fabric]
 steps:
   - {batch: next, run: [load, preview], refused: does not exist}
 ---
 name: a text key that lands as a float is refused
+selftest: [tsql, fabric]
 columns: {id: varchar(10), v: int}
 steps:
   - deliver: [[1042, 1]]
@@ -25,6 +28,7 @@ steps:
   - {deliver: [[1, 2.50-, ~]], refused: [amount, 2.50-, NumberFormat, DateFormat, NullText, id = 1]}
 ---
 name: LandingTypes text reads text, and refuses what is typed
+selftest: [tsql, fabric]
 columns: {id: int, v: varchar(10), amount: money, at: datetime2(0), flag: bit, raw: varbinary(2)}
 object: {LandingTypes: text}
 steps:
@@ -33,6 +37,7 @@ steps:
   - {deliver: [[1, a, ~, ~, ~, ~]], landing: typed, refused: LandingTypes}
 ---
 name: a datetime that lands typed is the same under any LandingTypes
+selftest: all
 targets: [tsql]
 columns: {id: int, at: datetime2(7)}
 landing: {at: datetime}
@@ -41,6 +46,7 @@ steps:
   - {define: {object: {LandingTypes: typed}}, deliver: [[1, 2025-01-02T03:04:05.857]], history: unchanged}
 ---
 name: a date can land as a number of its format
+selftest: [tsql, fabric]
 columns: {id: int, day: {type: date, DateFormat: yyyyMMdd, NullText: 0}}
 landing: {day: int}
 steps:
@@ -48,6 +54,7 @@ steps:
     history: [[1, 2025-01-02, 1, 0, low, high, 1, 0], [2, ~, 1, 0, low, high, 1, 0]]
 ---
 name: padding is no difference in a char, nor in its key or scope
+selftest: [tsql]
 quick: [spark35]
 columns: {id: char(5), v: nchar(5), depot: char(3)}
 settings: {BronzeDeleteFilterQuery: SELECT depot FROM <landing>}
@@ -60,6 +67,7 @@ steps:
   - {rollback: current, returns: [4, 4, 2], audit: []}
 ---
 name: two spellings of a datetime's tick are one value
+selftest: [tsql, fabric]
 columns: {at: datetime, seen: datetime}
 session: {zone: UTC}
 steps:
@@ -89,6 +97,7 @@ steps:
     audit: []
 ---
 name: TimeZone keeps two times apart that the session's summer time would join
+selftest: all
 targets: [spark]
 columns: {at: datetime2(0), v: int}
 object: {TimeZone: UTC}
@@ -98,6 +107,7 @@ steps:
     history: [[2025-03-30T02:30:00, 1, 1, 0, low, high, 1, 0], [2025-03-30T03:30:00, 2, 1, 0, low, high, 1, 0]]
 ---
 name: a column that is not stored is checked, filters, and dates a change
+selftest: [tsql, fabric]
 quick: [spark35]
 columns: {id: int, v: varchar(10), op: {type: tinyint, IsStored: false}, at: {type: date, IsStored: false}}
 settings: {SourceFilterQuery: op <> 3, EffectiveDateColumn: at}
@@ -118,6 +128,7 @@ steps:
   - {deliver: [[2, NL, open], [3, DEMO, draft]], history: unchanged}
 ---
 name: a key's second latest row is found outside the scope too
+selftest: all
 columns: {id: int, period: int}
 settings: {BronzeDeleteFilterQuery: SELECT 1 AS period}
 steps:

@@ -2,7 +2,7 @@ name: update, delete in place and insert
 columns: {id: int, closed: datetime2(3), rate: "decimal(9,2)"}
 variants:
   from text: {quick: [spark35]}
-  from typed columns: {landing: typed, quick: [spark35, spark41], session: {stock: yes}}
+  from typed columns: {landing: typed, quick: [spark35, spark41], session: {stock: yes}, selftest: all}
   in two steps: {run: [delete, merge], quick: [spark35]}
 steps:
   - deliver: [[1, ~, 80], [2, 2024-11-05T09:00:00Z, 95.5], [3, ~, ~]]
@@ -17,7 +17,7 @@ steps:
 name: deletes, returns and changes over five batches
 # 1 stays. 2 is deleted once. 3 comes and goes. 4 changes and then stays. 5 goes late. 6 returns changed.
 variants:
-  in one step: {quick: [spark35, spark41]}
+  in one step: {quick: [spark35, spark41], selftest: [tsql, fabric]}
   in two steps: {run: [delete, merge]}
 steps:
   - deliver: [[1, a], [2, b], [3, c], [4, d], [5, e], [6, f]]
@@ -47,6 +47,7 @@ steps:
   - {deliver: [], history: unchanged}
 ---
 name: NULL, blank, letter case and spaces are all changes
+selftest: all
 quick: [spark35, spark41]
 steps:
   - deliver: [[1, ~], [2, delft], [3, " a"], [4, ~], [5, ~], [6, ""], [7, e]]
@@ -70,6 +71,7 @@ steps:
       - [7, é, 3, 0, t3, high, 1, 0]
 ---
 name: values are compared column by column, to the last character
+selftest: [tsql, fabric]
 columns: {id: int, a: varchar(max), b: nvarchar(5), raw: varbinary(4)}
 steps:
   - deliver: [[1, !text [[x, 8999], a], ~, ~], [2, ab, c, ~], [3, q, ~, ~], [4, ~, ~, 0x01]]
@@ -129,6 +131,7 @@ steps:
       - [A, 2, 2, 0, low, high, 1, 0]
 ---
 name: a table of key columns only
+selftest: [tsql]
 columns: {a: int, b: varchar(3)}
 key: [a, b]
 steps:
@@ -143,6 +146,7 @@ steps:
       - [2, y, 2, 0, low, high, 1, 0]
 ---
 name: each of the two steps does only its own half
+selftest: all
 steps:
   - deliver: [[1, a], [2, b]]
   - deliver: [[1, x], [3, c]]
@@ -168,6 +172,7 @@ steps:
     history: [[1, a, 1, 0, low, high, 1, 0], [2, b, 1, 0, low, high, 1, 0]]
 ---
 name: creating the tables again loses nothing
+selftest: [tsql]
 session: {stock: yes}
 steps:
   - deliver: [[1, a]]
@@ -190,6 +195,7 @@ steps:
       - [4, d, 2, 0, 1970-01-01, 2999-12-31, 1, 0]
 ---
 name: landing columns of other types than the declared ones, and one that is not declared
+selftest: [tsql, fabric]
 columns: {id: bigint, code: varchar(10), flag: bit, amount: "decimal(9,2)", ratio: float, at: datetime2(0), day: varchar(10)}
 landing: {id: smallint, code: int, flag: int, amount: money, ratio: "decimal(5,2)", at: date, day: date, extra: int}
 session: {zone: UTC}
@@ -200,6 +206,7 @@ steps:
   - {deliver: [[1, 42, 2, ~, ~, ~, ~, ~]], refused: is not a valid bit}
 ---
 name: float keys, where zero has two signs
+selftest: [tsql]
 columns: {id: float, v: float}
 settings: {BronzeDeleteFilterQuery: SELECT v FROM <landing>}
 steps:

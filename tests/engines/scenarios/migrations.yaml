@@ -1,4 +1,5 @@
 name: a column is added, removed and comes back
+selftest: [tsql, fabric]
 quick: [spark35]
 steps:
   - deliver: [[1, a], [2, b]]
@@ -20,6 +21,7 @@ steps:
   - {define: *with_w, migrate: run, deliver: [[1, x, ~], [2, b, hi]], history: *removed}
 ---
 name: wider types lose and make no version
+selftest: all
 columns: {id: int, amount: "decimal(18,2)", v: varchar(3)}
 steps:
   - deliver: [[1, 1.25, a], [2, 2, b]]

@@ -1,4 +1,5 @@
 name: a key delivered twice
+selftest: all
 quick: [spark35, spark41]
 steps:
   - {deliver: [[1, a], [1, b]], refused: [delivered twice, id = 1]}
@@ -8,6 +9,7 @@ steps:
   - {deliver: [[1, x], [7, a], [7, b]], run: [load, merge, delete, preview], refused: [delivered twice, id = 7]}
 ---
 name: a NULL in a key
+selftest: all
 quick: [spark35]
 columns: {a: int, b: varchar(3), v: int}
 key: [a, b]
@@ -17,6 +19,7 @@ steps:
   - {deliver: [[1, x, 1], [1, y, 2], [2, x, 3], [1, y, 4]], refused: [delivered twice, "a = 1, b = y"]}
 ---
 name: a value that does not fit
+selftest: all
 quick: [spark35]
 columns: {id: int, qty: tinyint, day: date, code: varchar(3), name: {type: varchar(9), IsNullable: false}}
 steps:
@@ -35,6 +38,7 @@ steps:
   - {deliver: [[one, a]], refused: [is not a valid int, one]}
 ---
 name: a typed value that does not fit
+selftest: [tsql, fabric]
 columns: {id: int, n: smallint, amount: "decimal(5,2)", day: date, raw: varbinary(2)}
 landing: {n: "decimal(12,1)", amount: "decimal(12,4)", day: datetime2(6), raw: varbinary(10)}
 session: {zone: UTC}
@@ -50,7 +54,7 @@ steps:
 ---
 name: no usable batch, even for an empty delivery
 variants:
-  load: {quick: [spark35]}
+  load: {quick: [spark35], selftest: all}
   two steps: {run: [delete, merge]}
   skip-delete: {settings: {BronzeSkipDelete: true}}
 steps:
@@ -61,6 +65,7 @@ steps:
   - {batches: [{id: -3}], deliver: [], refused: is not positive}
 ---
 name: a second change in one batch
+selftest: all
 quick: [spark35]
 steps:
   - deliver: [[1, a], [2, b], [3, c]]
@@ -98,6 +103,7 @@ steps:
   - {batch: same, deliver: [[1, y]], run: [load, delete, merge], refused: was last changed by batch 2}
 ---
 name: a wider type without its migration
+selftest: [tsql, fabric]
 quick: [spark35]
 columns: {id: int, amount: "decimal(18,2)"}
 steps:
@@ -119,6 +125,7 @@ steps:
     refused: [histc diff, a = 1]
 ---
 name: a new column without its migration
+selftest: all
 quick: [spark35]
 steps:
   - define: {columns: {id: int, v: varchar(10), w: int}}

@@ -1,4 +1,5 @@
 name: preview and the views
+selftest: all
 quick: [spark35]
 steps:
   - {deliver: [[1, a], [2, b], [3, c]], batch: same, run: [views], preview: {insert: 3}}
@@ -41,6 +42,7 @@ steps:
   - {deliver: [[1, x]], run: [preview, audit], history: unchanged}
 ---
 name: the audit finds each kind of damage
+selftest: all
 quick: [spark35, spark41]
 steps:
   - batches: [{id: 1}, {id: 2}, {id: 3}]

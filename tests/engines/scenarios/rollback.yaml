@@ -1,4 +1,5 @@
 name: batches are undone one by one
+selftest: [tsql]
 steps:
   - {deliver: [[1, a], [2, a]], history: &after1 [[1, a, 1, 0, low, high, 1, 0], [2, a, 1, 0, low, high, 1, 0]]}
   - deliver: [[2, b]]
@@ -24,6 +25,7 @@ steps:
   - {rollback: 1, history: []}
 ---
 name: a bad load, a rollback and the right delivery, in one batch
+selftest: all
 quick: [spark35, spark41]
 steps:
   - deliver: [[1, a], [2, b], [3, c]]

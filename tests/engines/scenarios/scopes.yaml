@@ -41,6 +41,7 @@ steps:
       - [4, 2025-02-10, North, 1, 0, low, high, 1, 0]
 ---
 name: an outside table, with repeats and a NULL
+selftest: all
 quick: [spark35]
 columns: {id: int, day: date}
 settings:
@@ -60,6 +61,7 @@ steps:
       - [4, 2025-01-11, 2, 0, t2, high, 1, 0]
 ---
 name: scope values are read like delivered values
+selftest: [tsql]
 columns: {id: int, period: int}
 settings:
   BronzeDeleteFilterQuery: SELECT p AS period FROM dbo.periods_<name>
@@ -109,6 +111,7 @@ steps:
     history: [[1, a, 1, 0, low, high, 1, 0], [2, b, 1, 2, low, t2, 1, 1]]
 ---
 name: the periods in the delivery
+selftest: [tsql, fabric]
 columns: {id: int, period: int}
 settings: {BronzeDeleteFilterQuery: SELECT period FROM <landing>}
 steps:
@@ -125,6 +128,7 @@ columns: {id: int, period: int}
 quick: [spark35]
 variants:
   by a scalar subquery:
+    selftest: all
     quick: [spark35, spark41]
     settings: &scalar
       BronzeDeleteFilterQuery: SELECT period FROM <history> WHERE period = (SELECT MAX(period) FROM <history>)
@@ -134,6 +138,7 @@ variants:
     settings:
       BronzeDeleteFilterQuery: SELECT period FROM <history> WHERE period IN (SELECT MAX(period) FROM <history>)
   by EXISTS:
+    selftest: [tsql, fabric]
     settings:
       BronzeDeleteFilterQuery: >
         SELECT h.period FROM <history> AS h
@@ -159,6 +164,7 @@ steps:
   - {run: [load, delete], refused: has already}
 ---
 name: a retry does not delete from a scope that the first run moved
+selftest: [tsql, fabric]
 columns: {id: int, yr: int}
 quick: [spark35]
 settings:

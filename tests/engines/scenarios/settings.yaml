@@ -1,4 +1,5 @@
 name: MaxDeletePercent stops an empty delivery, unless the batch names this table
+selftest: all
 quick: [spark35]
 settings: {MaxDeletePercent: 20}
 steps:
@@ -38,6 +39,7 @@ steps:
   - {deliver: [[2, b]], refused: MaxDeletePercent}
 ---
 name: IgnoreChanges makes no version, and the live row keeps its value
+selftest: all
 quick: [spark35]
 columns: {id: int, v: varchar(10), seen: {type: varchar(3), IgnoreChanges: true}}
 steps:
@@ -52,6 +54,7 @@ steps:
       - [3, a, wed, 3, 0, t3, high, 1, 0]
 ---
 name: keepone keeps the row that sorts first, in any order
+selftest: all
 columns: {id: int, v: varchar(10), n: int}
 object: {BronzeKeyViolationAction: keepone}
 quick: [spark35]
@@ -61,6 +64,7 @@ steps:
   - {deliver: [[2, c, 3], [1, b, 1], [1, a, 2]], history: unchanged}
 ---
 name: keepone breaks ties that the database calls equal, and hides no bad row
+selftest: [tsql]
 columns: {id: int, v: varchar(10), n: int}
 object: {BronzeKeyViolationAction: keepone}
 steps:
@@ -78,6 +82,7 @@ steps:
     history: [[1, a, 1, 2, t1, t2, 0, 0], [1, b, 2, 0, t2, high, 1, 0], [2, b, 2, 0, t2, high, 1, 0]]
 ---
 name: filters name a renamed column as its table does
+selftest: [tsql, fabric]
 columns: {id: int, Jahr: {type: int, HistoryColumn: yr}}
 settings:
   SourceFilterQuery: Jahr > 2000

@@ -29,6 +29,7 @@ steps:
       - [4, 2025, open, 1, 0, low, high, 1, 0]
 ---
 name: with skip-delete, both apply
+selftest: all
 quick: [spark35]
 settings: {SourceFilterQuery: v <> 'draft', BronzeSkipDelete: true}
 steps:
@@ -51,6 +52,7 @@ steps:
   - {deliver: [[2, ten, b], [3, 100, c]], run: [load, merge, delete, preview], refused: [is not a valid int, qty]}
 ---
 name: a SELECT matches NULL with NULL, and its repeats add no rows
+selftest: [tsql]
 columns: {id: int, grade: int}
 settings: {SourceFilterQuery: SELECT g AS grade FROM dbo.grades_<name>}
 steps:
@@ -65,6 +67,7 @@ steps:
     history: [[1, 1, 1, 0, low, high, 1, 0], [3, ~, 1, 2, low, t2, 1, 1]]
 ---
 name: a SELECT picks the newest row of each key
+selftest: [tsql, fabric]
 columns: {id: int, seq: int, v: varchar(10)}
 settings: {SourceFilterQuery: "SELECT id, MAX(seq) AS seq FROM <landing> GROUP BY id"}
 steps:

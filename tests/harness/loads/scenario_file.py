@@ -74,6 +74,7 @@ class Scenario:
     session: Mapping[str, str] = field(default_factory=dict)
     targets: list[str] = field(default_factory=lambda: ["spark", "tsql", "fabric"])
     quick: list[str] = field(default_factory=list)
+    selftest: str | list[str] = field(default_factory=list)
 
     def definition(self) -> Definition:
         keys = self.key or list(self.columns)[:1]

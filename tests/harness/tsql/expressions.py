@@ -46,6 +46,8 @@ def _uncollated(node: Node, scope: Scope) -> Expr:
     match node.kind:
         case "ColumnReferenceExpression" if node.MultiPartIdentifier:
             return scope.column(node.MultiPartIdentifier)
+        case "GlobalVariableExpression" if node.Name.upper() == "@@VERSION":
+            return constant("The T-SQL runner, on PostgreSQL", scope.catalog.text_type(300))
         case "VariableReference" | "GlobalVariableExpression":
             return scope.variable(node.Name)
         case "NullLiteral":

@@ -20,6 +20,7 @@ FABRIC_STATEMENTS = {
     *("BeginTransaction", "CommitTransaction", "RollbackTransaction"),
     *("CreateSchema", "CreateTable", "DropTable", "AlterTableAddTableElement", "AlterTableAlterColumn"),
     *("AlterTableDropTableElement", "CreateOrAlterView", "CreateOrAlterProcedure"),
+    *("DropView", "DropProcedure", "DropSchema"),
 }
 FABRIC_COLLATIONS = {None, "DATABASE_DEFAULT", "Latin1_General_100_BIN2_UTF8"}
 

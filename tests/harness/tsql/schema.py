@@ -20,6 +20,10 @@ def _check_unindexed(table: Table, column: Column) -> None:
             raise SqlError(5074, f"The object '{index.name}' is dependent on column '{column.name}'.")
 
 
+def _kind_of(found: Table | Module) -> str:
+    return "table" if isinstance(found, Table) else "view" if found.is_view else "procedure"
+
+
 class Schema:
     def __init__(self, scope: Scope, execute: Callable[[str], object]) -> None:
         self.scope, self.catalog, self.execute = scope, scope.catalog, execute
@@ -41,12 +45,16 @@ class Schema:
                 for element in node.AlterTableDropTableElements:
                     drop = self._drop_column if element.TableElementType == "Column" else self._drop_constraint
                     drop(self.catalog.table(node.SchemaObjectName), element)
-            case "DropTableStatement":
+            case "DropTableStatement" | "DropViewStatement" | "DropProcedureStatement":
+                kind = node.kind.removeprefix("Drop").removesuffix("Statement").lower()
                 for name in node.Objects:
-                    if isinstance(self.catalog.objects.get(self.catalog.key(name)), Table):
+                    found = self.catalog.objects.get(self.catalog.key(name))
+                    if found and _kind_of(found) == kind:
                         self.drop(self.catalog.key(name))
                     elif not node.IsIfExists:
-                        raise SqlError(3701, f"Cannot drop the table '{'.'.join(name)}', because it does not exist.")
+                        raise SqlError(3701, f"Cannot drop the {kind} '{'.'.join(name)}', because it does not exist.")
+            case "DropSchemaStatement":
+                self._drop_schema(node.Schema[-1])
             case _:
                 self._define(node)
 
@@ -55,6 +63,14 @@ class Schema:
         drop = f"DROP TABLE {found.postgres};" if isinstance(found, Table) else ""
         self.execute(drop + self._describe(found.name, ()))
         del self.catalog.objects[key]
+
+    def _drop_schema(self, name: str) -> None:
+        schema = self.catalog.key([name, ""])[:2]
+        if schema not in self.catalog.schemas:
+            raise SqlError(15151, f"Cannot drop the schema '{name}', because it does not exist.")
+        if held := [key[2] for key in self.catalog.objects if key[:2] == schema]:
+            raise SqlError(3729, f"Cannot drop schema '{name}' because it is being referenced by object '{held[0]}'.")
+        self.catalog.schemas -= {schema}
 
     def _new_name(self, name: list[str], may_exist: bool = False) -> Key:
         database, schema, last = self.catalog.qualify(name)

@@ -54,6 +54,9 @@ class Session:
     def __init__(self, connection: Connection, catalog: Catalog) -> None:
         self.connection, self.catalog = connection, catalog
         self.results: list[ResultSet] = []
+        self.messages: list[str] = []
+        """What the last script printed."""
+
         self.remaining: int | None = None
         self.row_count = self.depth = 0
         self.is_doomed = self.aborts_on_error = False
@@ -64,6 +67,7 @@ class Session:
 
     def run(self, script: str, stop_after: int | None = None) -> list[ResultSet]:
         self.results, self.remaining, self.aborts_on_error = [], stop_after, self.catalog.is_fabric
+        self.messages = []
         self.connection.execute("SET tsql.dateformat = mdy")
         try:
             self._script(script, Frame())
@@ -285,7 +289,7 @@ class Session:
                 status = self._stored(expressions.scalar(node.Expression, scope), INT) if node.Expression else 0
                 raise Returned(constant(status or 0, INT))
             case "PrintStatement":
-                self._text(node.Expression, scope)
+                self.messages.append(self._text(node.Expression, scope)[:4000])
             case kind if kind.endswith("TransactionStatement"):
                 self._transaction(node)
             case "ExecuteStatement" if strings := node.ExecuteSpecification.ExecutableEntity.Strings:
