@@ -10,6 +10,7 @@ macro_rules! embedded {
 }
 
 const TEMPLATES: &[(&str, &str)] = embedded![
+    "adopt_dates.sql",
     "adopt_steps.sql",
     "audit.sql",
     "views.sql",

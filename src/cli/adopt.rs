@@ -1,18 +1,22 @@
 //! `histc adopt`.
 
+use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{Outcome, check, print};
+use super::{Outcome, check, note, print, wants_colour};
 use crate::backend;
-use crate::diagnostic::{Failure, counted, quoted};
+use crate::diagnostic::{self, Failure, Format, Report, Source, counted, quoted};
+use crate::filter::{self, Catalog, Role};
 use crate::input::dotted;
+use crate::model::filter::Filter;
 use crate::model::history::History;
 use crate::model::settings::BatchId;
 use crate::model::table::TableName;
 use crate::model::target::Target;
 use crate::model::zone::Zone;
 use crate::plan::adoption::{Adoption, DeleteFlag, Stamps, Tool};
-use crate::project::{Project, Request};
+use crate::project::{Project, Request, rules};
 use crate::sql::quote;
 
 /// Print a script that fills an object's empty history table from another tool's
@@ -20,7 +24,9 @@ use crate::sql::quote;
 #[command(after_help = "\
 Examples:
   histc adopt objects/orders.yaml --from dbt --source-table snapshots.orders --target spark
-  histc adopt objects/orders.yaml --from easyfabric --source-table his.erp_orders_old --time-zone Europe/Amsterdam")]
+  histc adopt objects/orders.yaml --from easyfabric --source-table his.erp_orders_old --time-zone Europe/Amsterdam
+  histc adopt objects/orders.yaml --from scd2 --source-table dw.DimOrder --valid-from StartDate --valid-to EndDate
+  histc adopt objects/orders.yaml --from temporal --source-table dbo.Orders --history-table dbo.OrdersHistory")]
 pub struct Args {
     /// The object's file
     #[arg(value_name = "PATH")]
@@ -31,12 +37,21 @@ pub struct Args {
     /// The old table, or a view of it, as schema.table or database.schema.table
     #[arg(long, value_name = "NAME", value_parser = table_name)]
     source_table: TableName,
-    /// The column where a version starts, if it was renamed [default: the tool's own]
+    /// The history table of the temporal table
+    #[arg(long, value_name = "NAME", value_parser = table_name)]
+    history_table: Option<TableName>,
+    /// The column where a version starts [default: the tool's own, or ValidFrom for temporal]
     #[arg(long, value_name = "COLUMN")]
     valid_from: Option<String>,
-    /// The column where a version ends, if it was renamed [default: the tool's own]
+    /// The column where a version ends [default: the tool's own, or ValidTo for temporal]
     #[arg(long, value_name = "COLUMN")]
     valid_to: Option<String>,
+    /// --valid-to is a version's last day or moment, and not the next one's first (scd2)
+    #[arg(long)]
+    inclusive_end: bool,
+    /// A condition that is true of a row that only marks a delete, such as "Operation = 'D'" (scd2, temporal)
+    #[arg(long, value_name = "CONDITION", conflicts_with = "deleted_flag")]
+    deleted_when: Option<String>,
     /// The column that is true in a row that only marks a delete, or `none` [default: dbt_is_deleted, if it is there]
     #[arg(long, value_name = "COLUMN")]
     deleted_flag: Option<String>,
@@ -57,6 +72,8 @@ pub struct Args {
     batch_id: Option<BatchId>,
 }
 
+const SCD2_NEEDS: &str = "--from scd2 needs --valid-from and --valid-to";
+
 fn table_name(text: &str) -> Result<TableName, &'static str> {
     match dotted::split(text).unwrap_or_default().as_slice() {
         [database @ .., schema, name] if database.len() <= 2 => {
@@ -74,37 +91,79 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let [target] = project.targets[..] else {
         return Err(Failure("the project has several targets; choose one with --target".into()));
     };
-    let adoption = Adoption {
+    let mut adoption = Adoption {
         history: chosen(&project, args.table.as_deref())?,
         settings: &project.settings,
         target,
         tool: args.from,
         stamps: stamps(args)?,
         source: &args.source_table,
+        past: args.history_table.as_ref(),
+        deleted_when: None,
         zone: &args.time_zone,
     };
     if let Some(obstacle) = obstacle(&adoption) {
         return Err(Failure(obstacle));
     }
+    adoption.deleted_when = args.deleted_when.as_deref().map(|text| condition(text, &adoption)).transpose()?;
     print(&backend::adoption_script(&adoption).map_err(Failure)?)?;
     Ok(Outcome::Clean)
 }
 
 fn stamps(args: &Args) -> Result<Stamps, Failure> {
-    let usual = args.from.stamps();
-    if usual.end.is_none() && (args.valid_to.is_some() || args.deleted_flag.is_some()) {
+    let (tool, (usual_start, usual_end)) = (args.from, args.from.usual_stamps());
+    if tool == Tool::Easyfabric && (args.valid_to.is_some() || args.deleted_flag.is_some()) {
         return Err(Failure("that tool's history has no column for --valid-to or --deleted-flag".into()));
+    }
+    let misuses = [
+        (args.inclusive_end && tool != Tool::Scd2, "--inclusive-end is only for --from scd2"),
+        (args.deleted_when.is_some() && !tool.has_periods(), "--deleted-when is only for --from scd2 or temporal"),
+        (args.history_table.is_some() && tool != Tool::Temporal, "--history-table is only for --from temporal"),
+        (args.history_table.is_none() && tool == Tool::Temporal, "--from temporal needs --history-table"),
+        (args.valid_to.is_none() && tool == Tool::Scd2, SCD2_NEEDS),
+    ];
+    if let Some((_, misuse)) = misuses.into_iter().find(|(holds, _)| *holds) {
+        return Err(Failure(misuse.into()));
     }
     let deleted = match &args.deleted_flag {
         Some(name) if name.eq_ignore_ascii_case("none") => DeleteFlag::None,
         Some(name) => DeleteFlag::Named(name.clone()),
-        None => usual.deleted,
+        None if tool == Tool::Dbt => DeleteFlag::Usual,
+        None => DeleteFlag::None,
     };
     Ok(Stamps {
-        start: args.valid_from.clone().unwrap_or(usual.start),
-        end: args.valid_to.clone().or(usual.end),
+        start: args.valid_from.as_deref().or(usual_start).ok_or_else(|| Failure(SCD2_NEEDS.into()))?.to_owned(),
+        end: args.valid_to.as_deref().or(usual_end).map(str::to_owned),
+        includes_end: args.inclusive_end,
         deleted,
     })
+}
+
+/// Reads `--deleted-when` as a filter, and draws its findings on standard error.
+fn condition(text: &str, adoption: &Adoption) -> Result<Filter, Failure> {
+    let context = filter::Context {
+        role: Role::AdoptedRow,
+        own: &Arc::new(adoption.declared()),
+        catalog: &Catalog::new(Vec::new()),
+        dialect: None,
+        targets: &[adoption.target],
+        has_source_filter: false,
+    };
+    let (filter, findings) = filter::analyse(text, &context);
+    let mut report = Report::new(&Source::new("--deleted-when".into(), text.into()));
+    for finding in findings {
+        report.add(finding.rule, &finding.range, finding.message, finding.help).label(finding.label);
+    }
+    note(&diagnostic::render(&report.found, rules::all(), Format::Human, wants_colour(&io::stderr())));
+    let filter = filter.ok_or_else(|| Failure("--deleted-when is not a valid condition".into()))?;
+    let tree = filter.tree_for(adoption.target);
+    if tree.sources.len() > 1 || !tree.ctes.is_empty() {
+        return Err(Failure("--deleted-when can read only the row itself; join other tables in a view".into()));
+    }
+    if tree.expressions().iter().all(|part| part.column_name().is_none()) {
+        return Err(Failure("--deleted-when reads no column, so it is the same for every row".into()));
+    }
+    Ok(filter)
 }
 
 fn chosen<'a>(project: &'a Project, name: Option<&str>) -> Result<&'a History, Failure> {
@@ -124,7 +183,14 @@ fn chosen<'a>(project: &'a Project, name: Option<&str>) -> Result<&'a History, F
 }
 
 fn obstacle(adoption: &Adoption) -> Option<String> {
-    let Adoption { history, target, stamps, source, .. } = adoption;
+    if adoption.past == Some(adoption.source) {
+        return Some("--history-table names the temporal table itself".into());
+    }
+    adoption.sources().find_map(|source| unfit_table(source, adoption)).or_else(|| unfit_column(adoption))
+}
+
+fn unfit_table(source: &TableName, adoption: &Adoption) -> Option<String> {
+    let Adoption { history, target, .. } = adoption;
     if let Some(reason) = source.parts().find_map(|part| quote::unspellable(*target, part)) {
         return Some(format!("{} cannot be a table's name: {reason}", quoted(&source.to_string())));
     }
@@ -137,13 +203,27 @@ fn obstacle(adoption: &Adoption) -> Option<String> {
             quoted(&source.to_string())
         ));
     }
-    let mut names: Vec<&str> = history.table.columns.iter().map(|column| column.source.as_str()).collect();
+    None
+}
+
+fn unfit_column(adoption: &Adoption) -> Option<String> {
+    let Adoption { history, target, tool, stamps, .. } = adoption;
+    let declared = history.table.columns.iter().filter(|_| !tool.has_periods());
+    let mut names: Vec<&str> = declared.map(|column| column.source.as_str()).collect();
+    let declared = names.len();
     for (own, _) in stamps.columns() {
         if let Some(reason) = quote::unspellable(*target, own) {
             return Some(format!("{} cannot be a column's name: {reason}", quoted(own)));
         }
-        if let Some(taken) = names.iter().find(|name| name.eq_ignore_ascii_case(own)) {
-            return Some(format!("{} is the other tool's own column; leave it out of the object", quoted(taken)));
+        match names.iter().position(|name| name.eq_ignore_ascii_case(own)) {
+            Some(at) if at < declared => {
+                return Some(format!(
+                    "{} is the other tool's own column; leave it out of the object",
+                    quoted(names[at])
+                ));
+            }
+            Some(_) => return Some(format!("{} is given for two of the old table's own columns", quoted(own))),
+            None => {}
         }
         names.push(own);
     }

@@ -30,6 +30,8 @@ use crate::model::target::{Dialect, Target};
 pub enum Role {
     DeleteScope,
     SourceFilter,
+    /// A condition on a row of a table that is adopted, which has more columns than are declared.
+    AdoptedRow,
 }
 
 pub struct Context<'a> {

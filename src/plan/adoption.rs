@@ -1,7 +1,9 @@
 //! Filling an empty history table from another tool's.
 
 use super::guards::{self, Guard};
+use super::names;
 use crate::model::data_type::DataType;
+use crate::model::filter::{Expr, Filter, same_name};
 use crate::model::history::History;
 use crate::model::settings::Settings;
 use crate::model::spelling::{LandingTypes, Spelling};
@@ -16,6 +18,10 @@ pub enum Tool {
     Easyfabric,
     /// A dbt snapshot, under any hard_deletes mode
     Dbt,
+    /// A hand-written table with a row for each version, and columns for its start and end
+    Scd2,
+    /// A SQL Server temporal table with its history table, or copies of them
+    Temporal,
 }
 
 /// The columns that the other tool adds to the source's.
@@ -24,6 +30,8 @@ pub struct Stamps {
     pub start: String,
     /// With none, a version ends where the next starts, and a negative start marks a delete.
     pub end: Option<String>,
+    /// The end is the version's last day or moment, and not the next one's first.
+    pub includes_end: bool,
     pub deleted: DeleteFlag,
 }
 
@@ -45,13 +53,19 @@ pub const OTHER_DBT_COLUMNS: [&str; 2] = ["dbt_scd_id", "dbt_updated_at"];
 pub const MAY_BE_THE_FLAG: &str = " is not declared, and could be dbt_is_deleted under another name: give --deleted-flag with that name, or with none";
 
 impl Tool {
-    pub fn stamps(self) -> Stamps {
+    /// The columns of a version's start and end, where they have usual names.
+    pub fn usual_stamps(self) -> (Option<&'static str>, Option<&'static str>) {
         match self {
-            Tool::Easyfabric => Stamps { start: "SYSTEMSTATETIMESTAMP".into(), end: None, deleted: DeleteFlag::None },
-            Tool::Dbt => {
-                Stamps { start: "dbt_valid_from".into(), end: Some("dbt_valid_to".into()), deleted: DeleteFlag::Usual }
-            }
+            Tool::Easyfabric => (Some("SYSTEMSTATETIMESTAMP"), None),
+            Tool::Dbt => (Some("dbt_valid_from"), Some("dbt_valid_to")),
+            Tool::Scd2 => (None, None),
+            Tool::Temporal => (Some("ValidFrom"), Some("ValidTo")),
         }
+    }
+
+    /// Whether its rows are plain periods, whose columns may be the source's own and which may have zero length.
+    pub fn has_periods(self) -> bool {
+        matches!(self, Tool::Scd2 | Tool::Temporal)
     }
 }
 
@@ -78,6 +92,10 @@ pub struct Adoption<'a> {
     pub tool: Tool,
     pub stamps: Stamps,
     pub source: &'a TableName,
+    /// A temporal table's history table.
+    pub past: Option<&'a TableName>,
+    /// True of a row that only marks a delete. It was analysed on [`Adoption::declared`].
+    pub deleted_when: Option<Filter>,
     /// Of the old stamps.
     pub zone: &'a Zone,
 }
@@ -85,17 +103,27 @@ pub struct Adoption<'a> {
 impl Adoption<'_> {
     /// Safe in a comment.
     pub fn header(&self) -> [String; 2] {
-        let kind = if self.tool == Tool::Dbt { "dbt snapshot" } else { "EasyFabric history" };
+        let kind = match self.tool {
+            Tool::Easyfabric => "EasyFabric history",
+            Tool::Dbt => "dbt snapshot",
+            Tool::Scd2 => "SCD2 table",
+            Tool::Temporal => "temporal table",
+        };
         let (history, source) = (self.history, self.source);
+        let past = self.past.map(|past| format!(" and its history {past}")).unwrap_or_default();
         let purpose = quote::comment(&format!(
-            "Fills {}, defined in {}, from the {kind} {source}, which it only reads.",
+            "Fills {}, defined in {}, from the {kind} {source}{past}, which it only reads.",
             history.table.history, history.defined_in
         ));
         [purpose, "Run it in a batch of its own, and begin another for the first load.".to_owned()]
     }
 
-    /// The old table, to be read as a landing table is: the stored columns, and then the tool's own.
-    pub fn old_table(&self) -> Table {
+    pub fn sources(&self) -> impl Iterator<Item = &TableName> {
+        [self.source].into_iter().chain(self.past)
+    }
+
+    /// The old table, to be read as a landing table is, as far as the object declares its columns.
+    pub fn declared(&self) -> Table {
         let table = &self.history.table;
         // `LandingTypes` describes the landing table, not this one.
         let stored = table.stored().cloned().map(|mut column| {
@@ -104,6 +132,11 @@ impl Adoption<'_> {
             }
             column
         });
+        Table { landing: self.source.clone(), columns: stored.collect(), ..Table::clone(table) }
+    }
+
+    /// That, and then the tool's own columns.
+    pub fn old_table(&self) -> Table {
         let own = self.stamps.columns().into_iter().map(|(name, data_type)| Column {
             source: name.to_owned(),
             name: name.to_owned(),
@@ -115,12 +148,28 @@ impl Adoption<'_> {
             // `--time-zone` is applied afterwards.
             spelling: Spelling { time_zone: data_type.is_timestamp().then(|| "UTC".into()), ..Spelling::default() },
         });
-        Table {
-            name: table.name.clone(),
-            landing: self.source.clone(),
-            history: table.history.clone(),
-            columns: stored.chain(own).collect(),
+        let mut old = self.declared();
+        old.columns.extend(own);
+        old
+    }
+
+    /// The columns that `deleted_when` reads and history does not store. Their types are not known.
+    pub fn undeclared(&self) -> Vec<&str> {
+        let read = self.deleted_when.iter().flat_map(|filter| filter.tree_for(self.target).expressions());
+        let mut names: Vec<&str> = Vec::new();
+        for name in read.filter_map(Expr::column_name) {
+            let declared = self.history.table.stored().map(|column| column.source.as_str());
+            if !declared.chain(names.iter().copied()).any(|known| same_name(known, name)) {
+                names.push(name);
+            }
         }
+        names
+    }
+
+    /// Opens the name of each column that the script adds.
+    pub fn helper_prefix(&self) -> String {
+        let old = self.old_table();
+        names::prefix_apart_from(old.columns.iter().flat_map(|own| [&*own.source, &own.name]).chain(self.undeclared()))
     }
 
     pub fn batch_guards(&self) -> Vec<Guard> {

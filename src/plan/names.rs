@@ -9,7 +9,10 @@ pub const LATER_STEPS: &[&str] = &["checked", "delivery", "latest", "compared", 
 
 /// Opens the name of each column that a script adds: the shortest run of underscores that opens no declared name.
 pub fn helper_prefix(table: &Table) -> String {
-    let names = table.columns.iter().flat_map(|column| [&column.source, &column.name]);
+    prefix_apart_from(table.columns.iter().flat_map(|column| [column.source.as_str(), &column.name]))
+}
+
+pub fn prefix_apart_from<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let taken: Vec<usize> = names.map(|name| name.len() - name.trim_start_matches('_').len()).collect();
     let free = (1..).find(|length| !taken.contains(length)).expect("names are finite");
     "_".repeat(free)

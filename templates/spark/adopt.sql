@@ -1,4 +1,8 @@
 {% macro in_utc(stamp) %}{{ to_utc[0] }}{{ stamp }}{{ to_utc[1] }}{% endmacro %}
+{% macro later(stamp, seconds) %}timestamp_micros(unix_micros({{ stamp }}) + {{ seconds }} * 1000000L){% endmacro %}
+{% macro whole_second(stamp) %}timestamp_micros(unix_seconds({{ stamp }}) * 1000000L){% endmacro %}
+{% macro is_midnight(stamp) %}unix_micros({{ stamp }}) % 86400000000L = 0{% endmacro %}
+{% set far_date = "TIMESTAMP '2079-01-01 00:00:00Z'" %}
 -- One statement, so that history gets all of it or none.
 MERGE INTO {{ history }} AS h
 USING (
@@ -17,23 +21,29 @@ USING (
     -- Only hard_deletes: new_record has this column. The join adds it where it is missing.
     FROM (SELECT * FROM {{ source }} NATURAL LEFT JOIN (SELECT 'False' AS {{ flag }} WHERE false)) AS l
 {% else %}
-    FROM {{ source }} AS l
+    FROM {{ source | indent(4) }} AS l
 {% endif %}
   ),
 
   dated AS (
     SELECT
       *,
-{% if ended %}
+{% if has_periods %}
+{% set since, until = started.name, ended.name %}
+{% filter indent(6, true) %}
+{% include "adopt_dates.sql" %}
+{% endfilter +%}
+      {{ ("IF(" ~ (condition or flag) ~ ", 1, 0)" if condition or flag else "0") | indent(8) }} AS {{ helper }}marks_delete
+{% elif ended %}
       {{ in_utc(started.name) }} AS {{ helper }}start,
       -- A date this late is dbt_valid_to_current.
-      IF({{ ended.name }} < TIMESTAMP '2079-01-01 00:00:00Z', {{ in_utc(ended.name) }}, NULL) AS {{ helper }}end,
+      IF({{ ended.name }} < {{ far_date }}, {{ in_utc(ended.name) }}, NULL) AS {{ helper }}end,
       {{ "IF(" ~ flag ~ ", 1, 0)" if flag else "0" }} AS {{ helper }}marks_delete
 {% else %}
       {{ in_utc("try_cast(regexp_replace(regexp_extract(" ~ started.name ~ ", '^-?([0-9]{14})$'), '(....)(..)(..)(..)(..)(..)', '$1-$2-$3 $4:$5:$6Z') AS TIMESTAMP)") }} AS {{ helper }}start,
       IF({{ started.name }} < 0, 1, 0) AS {{ helper }}marks_delete
 {% endif %}
-    FROM typed
+    FROM typed{{ " AS d" if condition }}
   ),
 
   -- Each row, with the first of its values that is wrong.

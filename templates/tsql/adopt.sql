@@ -1,8 +1,12 @@
 {% from "tsql/parts.sql" import options, variables, guarded, begin, commit, refuse, drop, temporary_table, insert_into %}
 {% macro in_utc(stamp) %}{{ to_utc[0] }}{{ stamp }}{{ to_utc[1] }}{% endmacro %}
+{% macro later(stamp, seconds) %}DATEADD(SECOND, {{ seconds }}, {{ stamp }}){% endmacro %}
+{% macro whole_second(stamp) %}CONVERT(datetime2(6), CONVERT(varchar(19), {{ stamp }}, 126)){% endmacro %}
+{% macro is_midnight(stamp) %}CONVERT(time, {{ stamp }}) = '00:00:00'{% endmacro %}
+{% set far_date = "'2079-01-01T00:00:00'" %}
 {% set event_columns %}
 {{ staged_columns }},
-{{ helper }}start datetime2(6) NULL, {{ (helper ~ "end datetime2(6) NULL, ") if ended }}{{ helper }}marks_delete int NOT NULL, {{ misfit_column }}
+{{ helper }}start datetime2(6) NULL, {{ (helper ~ "end datetime2(6) NULL, ") if ended }}{{ (helper ~ "last datetime2(6) NULL, ") if includes_end }}{{ helper }}marks_delete int NOT NULL, {{ misfit_column }}
 {%- endset %}
 {% set version_columns %}
 {{ staged_columns }},
@@ -32,10 +36,17 @@ IF @refusal IS NULL AND NOT EXISTS (SELECT 1 FROM (VALUES ('{{ flag }}')) AS c (
 {{ insert_into(events) }}
 SELECT
   {{ values | indent(2) }},
+{% if has_periods %}
+{% set since, until = "s.started", "v." ~ ended.name %}
+{% filter indent(2, true) %}
+{% include "adopt_dates.sql" %}
+{% endfilter +%}
+{% else %}
   {{ in_utc("s.started") }},
-{% if ended %}
+{% endif %}
+{% if ended and not has_periods %}
   -- A date this late is dbt_valid_to_current.
-  CASE WHEN v.{{ ended.name }} < '2079-01-01T00:00:00' THEN {{ in_utc("v." ~ ended.name) }} END,
+  CASE WHEN v.{{ ended.name }} < {{ far_date }} THEN {{ in_utc("v." ~ ended.name) }} END,
 {% endif %}
   s.marks_delete,
   CASE
@@ -57,11 +68,14 @@ CROSS APPLY (
 FROM {{ source }} AS l
 {% endif %}
 {{ applies }}
+{% if condition %}
+CROSS APPLY (SELECT {{ asked | indent(2) }}) AS d
+{% endif %}
 CROSS APPLY (
   SELECT
 {% if ended %}
     v.{{ started.name }} AS started,
-    {{ "CASE WHEN v." ~ flag ~ " = 1 THEN 1 ELSE 0 END" if flag else "0" }} AS marks_delete
+    {{ ("CASE WHEN " ~ (condition or "v." ~ flag ~ " = 1") ~ " THEN 1 ELSE 0 END" if condition or flag else "0") | indent(6) }} AS marks_delete
 {% else %}
     CASE WHEN LEN(ABS(v.{{ started.name }})) = 14
       THEN TRY_CONVERT(datetime2(6), STUFF(STUFF(STUFF(STUFF(STUFF(CONVERT(varchar(20), ABS(v.{{ started.name }})), 13, 0, ':'), 11, 0, ':'), 9, 0, 'T'), 7, 0, '-'), 5, 0, '-'))

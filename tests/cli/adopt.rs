@@ -13,16 +13,16 @@ Columns:
 #[test]
 fn each_tool_and_dialect_has_its_script() {
     let files = folder(&[("a.yaml", ORDERS)]);
-    for (tool, target, zone) in [
-        ("dbt", "spark", "UTC"),
-        ("dbt", "tsql", "UTC"),
-        ("easyfabric", "spark", "Europe/Amsterdam"),
-        ("easyfabric", "fabric", "-05:00"),
+    for (tool, target, options) in [
+        ("dbt", "spark", "--time-zone UTC"),
+        ("dbt", "tsql", "--time-zone UTC"),
+        ("easyfabric", "spark", "--time-zone Europe/Amsterdam"),
+        ("easyfabric", "fabric", "--time-zone -05:00"),
+        ("scd2", "spark", "--valid-from Since --valid-to Until --inclusive-end --deleted-when [Op]='D'"),
+        ("temporal", "tsql", "--history-table old.past"),
     ] {
-        let run = histc(
-            &files,
-            &format!("adopt a.yaml --from {tool} --source-table old.[a.b] --target {target} --time-zone {zone}"),
-        );
+        let run =
+            histc(&files, &format!("adopt a.yaml --from {tool} --source-table old.[a.b] --target {target} {options}"));
         insta::with_settings!({ snapshot_path => "../../snapshots/adopt", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(format!("{tool}_on_{target}"), run.stdout);
         });
@@ -56,4 +56,31 @@ fn what_cannot_be_adopted_is_named_and_no_script_is_printed() {
     }
     let chosen = histc(&files, "adopt two.yaml --from dbt --source-table old.a --table erp_lines");
     assert!(chosen.stdout.starts_with("-- Fills his.erp_lines,"));
+}
+
+#[test]
+fn options_that_do_not_fit_the_tool_are_named() {
+    let files = folder(&[("a.yaml", ORDERS)]);
+    let when = |condition: &str| format!("scd2 --valid-from a --valid-to b --deleted-when {condition}");
+    for (arguments, cause) in [
+        ("scd2 --valid-from a", "needs --valid-from and --valid-to"),
+        ("scd2 --valid-to a", "needs --valid-from and --valid-to"),
+        ("scd2 --valid-from a --valid-to A", "given for two"),
+        ("temporal", "needs --history-table"),
+        ("temporal --history-table old.a", "the temporal table itself"),
+        ("temporal --history-table his.erp_orders", "Rename the old table first"),
+        ("temporal --history-table old.b --inclusive-end", "only for --from scd2"),
+        ("dbt --history-table old.b", "only for --from temporal"),
+        ("dbt --deleted-when Op=1", "only for --from scd2 or temporal"),
+        (&when("Op=1 --deleted-flag Gone"), "cannot be used with"),
+        (&when("Op="), "--deleted-when:1:"),
+        (&when("Op=1;DROP"), "a second statement"),
+        (&when("Id='one'"), "stands for a whole number"),
+        (&when("1=1"), "reads no column"),
+        (&when("Op=(SELECT/**/x/**/FROM/**/ctl.ops)"), "only the row itself"),
+    ] {
+        let run = histc(&files, &format!("adopt a.yaml --source-table old.a --from {arguments}"));
+        assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{arguments}");
+        assert!(run.stderr.contains(cause), "{arguments}: {}", run.stderr);
+    }
 }

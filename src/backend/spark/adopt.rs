@@ -3,15 +3,15 @@
 use minijinja::context;
 
 use super::load::{row_fact, typed};
-use super::{TARGET, batch_fact, columns};
+use super::{TARGET, batch_fact, columns, values};
+use crate::backend::Statements;
+use crate::backend::adoption::AdoptionSql;
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::phrases::{Speller, unknown};
 use crate::backend::render::render;
-use crate::backend::table::TableSql;
-use crate::backend::{Statements, adoption};
 use crate::diagnostic::quoted;
 use crate::model::zone::Zone;
-use crate::plan::adoption::{Adoption, DBT_FLAG, DeleteFlag, row_guards};
+use crate::plan::adoption::{Adoption, row_guards};
 use crate::plan::phrase::Fact;
 
 pub fn statements(plan: &Adoption) -> Result<Statements, String> {
@@ -23,27 +23,27 @@ pub fn statements(plan: &Adoption) -> Result<Statements, String> {
         Zone::Offset(0) => Default::default(),
         Zone::Offset(east) => [sql!("timestamp_micros(unix_micros("), sql!(") - {east} * 60000000L)")],
     };
-    let (table, old) = (TableSql::new(plan.history, plan.settings, TARGET), plan.old_table());
+    let shared = AdoptionSql::new(plan);
+    let AdoptionSql { table, old, read, .. } = &shared;
     let fact = |fact| match fact {
         Fact::Batch(fact) => batch_fact(plan.settings, fact, ""),
-        Fact::Row(fact, at) => row_fact(&table, "d", &old.columns[at], fact),
+        Fact::Row(fact, at) => row_fact(table, "d", &read[at], fact),
         _ => unknown(fact),
     };
     let speller = Speller { target: TARGET, fact: &fact };
-    let (every_row, versions) = row_guards(&old);
+    let (every_row, versions) = row_guards(old);
     let own = context! {
         to_utc,
-        values => typed(&table, &old.columns),
+        values => Sql::join([typed(table, read)].into_iter().chain(shared.undeclared("l")), ",\n"),
         row_guards => speller.guards(&every_row),
         version_guards => speller.guards(&versions),
         batch_guards => speller.guards(&plan.batch_guards()),
-        stored_types => columns::stored_types(&table, ", NULL, NULL, NULL, NULL, NULL"),
+        stored_types => columns::stored_types(table, ", NULL, NULL, NULL, NULL, NULL"),
         events => "events",
         batch_date => format!("{}batch_date", table.helper),
         batch_join => format!("CROSS JOIN (SELECT batch_date AS {}batch_date FROM batch)", table.helper),
-        ..adoption::context(plan, &table, &old)
+        ..shared.context(values::matched)
     };
-    let may_lack_flag = plan.stamps.deleted == DeleteFlag::Usual;
-    let check = columns::check(&table, &old, may_lack_flag.then_some(DBT_FLAG));
-    Ok(vec![check, render("spark/adopt.sql", own)])
+    let checks = shared.old_tables().map(|old| columns::check(table, &old, shared.optional()));
+    Ok(checks.chain([render("spark/adopt.sql", own)]).collect())
 }

@@ -91,7 +91,7 @@ impl Binder<'_> {
         let own = self.context.own;
         self.frames.push(Frame { clause: Clause::Where, ..Frame::default() });
         let called = own.landing.parts().map(str::to_owned).collect();
-        let shape = landing_shape(own, true);
+        let shape = Shape { open: self.context.role == Role::AdoptedRow, ..landing_shape(own, true) };
         self.add_table(Found { relation: Relation::Row, shape, holds: Holds::Delivery, called, range: 0..0 }, None);
     }
 
