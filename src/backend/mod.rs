@@ -1,6 +1,7 @@
 //! How each target spells a plan. What several of them share is beside this file.
 
 mod adoption;
+mod dbt;
 mod filters;
 mod fragment;
 mod manifest;

@@ -1,6 +1,6 @@
 //! The files that cover every table: the manifest, and the ways to run all loads.
 
-use super::{Files, manifest};
+use super::{Files, dbt, manifest};
 use crate::model::history::History;
 use crate::model::script::{Orchestration, Script};
 use crate::model::settings::Settings;
@@ -48,7 +48,11 @@ impl<'a> Run<'a> {
 
     pub fn orchestration(&'a self) -> Vec<Output<'a>> {
         let ways = self.project.orchestration.iter().filter(|way| self.target.runs(**way));
-        ways.flat_map(|way: &Orchestration| super::of(self.target).orchestration(self, *way)).collect()
+        let outputs = |way: &Orchestration| match way {
+            Orchestration::Dbt => vec![Output::Together(Box::new(|| dbt::files(self)))],
+            _ => super::of(self.target).orchestration(self, *way),
+        };
+        ways.flat_map(outputs).collect()
     }
 
     /// Runs pass their own batch id to each load, whatever the project's is.

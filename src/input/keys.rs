@@ -124,8 +124,8 @@ keys! {
     OUTPUT = "Output", Shape::Text, "The folder that histc build writes to.";
     TARGETS = "Targets", Shape::OneOrMore(&Shape::Choice(&["spark", "tsql", "fabric"])), "The engines to write for.";
     SCRIPTS = "Scripts", Shape::OneOrMore(&Shape::Choice(SCRIPT_NAMES)), "The files to write for each table.";
-    ORCHESTRATION = "Orchestration", Shape::OneOrMore(&Shape::Choice(&["runner", "notebooks", "procedures"])),
-        "The ways to run every load: runner and notebooks for spark, procedures for tsql and fabric.";
+    ORCHESTRATION = "Orchestration", Shape::OneOrMore(&Shape::Choice(&["runner", "notebooks", "procedures", "dbt"])),
+        "The ways to run every load: runner and notebooks for spark, procedures for tsql and fabric. dbt writes sources.yml.";
     LAKEHOUSE = "Lakehouse", Shape::Section(&LAKEHOUSE_IDS),
         "The default lakehouse of the Fabric notebooks. An environment gives its own, and inherits none.";
     LAKEHOUSE_NAME = "Name", Shape::Text, "The lakehouse's name.";

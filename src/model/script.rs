@@ -49,4 +49,6 @@ pub enum Orchestration {
     Notebooks,
     /// Stored procedures (tsql and fabric)
     Procedures,
+    /// sources.yml, for dbt models that read the history
+    Dbt,
 }

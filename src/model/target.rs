@@ -40,7 +40,7 @@ impl Target {
     }
 
     pub fn runs(self, way: Orchestration) -> bool {
-        (way == Orchestration::Procedures) == (self.dialect() == Dialect::Tsql)
+        way == Orchestration::Dbt || (way == Orchestration::Procedures) == (self.dialect() == Dialect::Tsql)
     }
 
     /// Whether two names that differ in letter case are two names.

@@ -274,3 +274,19 @@ fn changing_a_filter_changes_only_its_lines() {
     let added: Vec<_> = diff.lines().filter_map(|line| line.strip_prefix("+ ")).map(str::trim).collect();
     assert_eq!(added, ["WHERE erp_a.Yr = 2026"; 3]);
 }
+
+#[test]
+fn dbt_sources_are_written_for_each_target() {
+    let object =
+        "Connection: erp\nSourceTable: t\nColumns: [{SourceColumn: Id, SourceDataType: int, IsPrimaryKey: true}]";
+    let other = format!("{}\nHistoryTable: work.lake.other.[{{{{u}}}}]", object.replace("Table: t", "Table: u"));
+    let files = folder(&[("t.yaml", object), ("u.yaml", &other)]);
+    let run = histc(&files, "build . --target spark,tsql --out sql --orchestration dbt");
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let [spark, tsql] = ["spark", "tsql"]
+        .map(|target| std::fs::read_to_string(files.path().join(format!("sql/{target}/sources.yml"))).unwrap());
+    assert_eq!(spark, tsql);
+    insta::with_settings!({ snapshot_path => "../../snapshots/dbt", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("sources", spark);
+    });
+}

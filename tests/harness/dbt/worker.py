@@ -11,11 +11,11 @@ def main() -> None:
     work = json.load(sys.stdin)
     spark = SparkSession.builder.config(map=work["settings"]).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
-    for statement in work["statements"]:
-        spark.sql(statement)
-        result = dbtRunner().invoke(["snapshot", "--profiles-dir", "."])
-        if not result.success:
-            sys.exit(f"dbt snapshot failed: {result.exception}")
+    for step in work["steps"]:
+        if isinstance(step, str):
+            spark.sql(step)
+        elif not (result := dbtRunner().invoke([*step, "--profiles-dir", "."])).success:
+            sys.exit(f"dbt {step[0]} failed: {result.exception}")
     spark.stop()
 
 

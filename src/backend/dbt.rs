@@ -1,0 +1,100 @@
+//! `sources.yml`, by which dbt models read the history tables and their views.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Write;
+
+use super::run::Run;
+use super::{Files, stamp};
+use crate::model::names::{Owned, View};
+use crate::model::table::TableName;
+use crate::model::target::Target;
+use crate::sql::quote;
+
+const PATH: &str = "sources.yml";
+
+struct Relation {
+    /// What a model calls it, which is the same in every environment.
+    name: String,
+    table: TableName,
+    description: &'static str,
+}
+
+fn description(owned: Owned) -> Option<&'static str> {
+    Some(match owned {
+        Owned::History => "Every version of each key, valid from Row_Effective_Date until Row_End_Date.",
+        Owned::View(View::Current) => "The live rows.",
+        Owned::View(View::Changes) => "What each batch inserted, updated, deleted or reinstated.",
+        Owned::View(View::Timeline) => "What was valid when, and when that was known.",
+        Owned::Events => "Every distinct event of the feed, with its batch.",
+        Owned::Rejects => "The delivered rows that were set aside, with the reason.",
+        Owned::Procedure => return None,
+    })
+}
+
+fn relations(run: &Run) -> Vec<Relation> {
+    let histories = &run.project.histories;
+    let mut taken: HashSet<String> = histories.iter().map(|history| history.table.name.clone()).collect();
+    let mut relations = Vec::new();
+    for history in histories {
+        let table = &history.table;
+        for owned in history.owned_tables().iter().map(|own| own.kind).chain(View::ALL.map(Owned::View)) {
+            let stored = table.name_of(owned);
+            let Some(description) = description(owned) else { continue };
+            let mut name = format!("{}{}", table.name, &stored.name[table.history.name.len()..]);
+            // An object with a HistoryTable of its own can be called as another's view is.
+            while owned != Owned::History && !taken.insert(name.clone()) {
+                name.push('_');
+            }
+            relations.push(Relation { name, table: stored, description });
+        }
+    }
+    relations
+}
+
+pub fn files(run: &Run) -> Files {
+    // A source has one schema, but dbt lets several sources share a name.
+    let mut sources: BTreeMap<_, Vec<Relation>> = BTreeMap::new();
+    for relation in relations(run) {
+        sources.entry((relation.table.database.clone(), relation.table.schema.clone())).or_default().push(relation);
+    }
+    let none = if sources.is_empty() { " []" } else { "" };
+    let mut yaml = format!("# {}\nversion: 2\nsources:{none}\n", stamp::line(PATH, None));
+    let mut line = |line: String| writeln!(yaml, "{line}").expect("a string grows");
+    for ((database, schema), relations) in sources {
+        let (database, quotes_database) = name_part(run.target, &database);
+        let (schema, quotes_schema) = name_part(run.target, &[schema]);
+        line("  - name: histc".to_owned());
+        if !database.is_empty() {
+            line(format!("    database: {}", scalar(&database)));
+        }
+        line(format!("    schema: {}", scalar(&schema)));
+        line(format!("    quoting: {{database: {quotes_database}, schema: {quotes_schema}, identifier: true}}"));
+        line("    tables:".to_owned());
+        for Relation { name, table, description } in relations {
+            let (identifier, is_quoted_by_dbt) = name_part(run.target, &[table.name]);
+            line(format!("      - name: {}", scalar(&name)));
+            if identifier != name {
+                line(format!("        identifier: {}", scalar(&identifier)));
+            }
+            if !is_quoted_by_dbt {
+                line("        quoting: {identifier: false}".to_owned());
+            }
+            line(format!("        description: {description}"));
+        }
+    }
+    [(PATH.to_owned(), yaml)].into()
+}
+
+/// The text for dbt, and whether dbt is to quote it. It quotes only one name, and escapes nothing in it.
+fn name_part(target: Target, parts: &[String]) -> (String, bool) {
+    match parts {
+        [] => (String::new(), true),
+        [name] if !name.contains(['"', '`', ']']) => (name.clone(), true),
+        _ => (quote::dotted(target, parts.iter().map(String::as_str)), false),
+    }
+}
+
+/// dbt renders each value with Jinja. It reads YAML 1.1, where bare `on` and `1_0` are no text, so every value is quoted.
+fn scalar(text: &str) -> String {
+    serde_json::Value::from(text.replace('{', "{{ '{' }}")).to_string()
+}
