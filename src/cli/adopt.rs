@@ -148,6 +148,7 @@ fn condition(text: &str, adoption: &Adoption) -> Result<Filter, Failure> {
         dialect: None,
         targets: &[adoption.target],
         has_source_filter: false,
+        sequence: &[],
     };
     let (filter, findings) = filter::analyse(text, &context);
     let mut report = Report::new(&Source::new("--deleted-when".into(), text.into()));

@@ -69,6 +69,9 @@ fn shape(of: &Shape) -> Value {
         Shape::Percent => {
             json!({ "type": ["number", "string"], "minimum": 0, "maximum": 100, "pattern": "^[0-9.]+ ?%?$" })
         }
+        Shape::Count => {
+            json!({ "type": ["integer", "string"], "minimum": 0, "maximum": i32::MAX, "pattern": "^[0-9]+$" })
+        }
         Shape::DataType => json!({ "type": "string", "examples": data_type::names().collect::<Value>() }),
         Shape::Choice(choices) => json!({ "anyOf": [{ "enum": choices }, any_case(choices)] }),
         Shape::DatePattern => {
@@ -85,6 +88,7 @@ fn shape(of: &Shape) -> Value {
         Shape::OneOrMore(item) => {
             json!({ "anyOf": [shape(item), { "type": "array", "minItems": 1, "items": shape(item) }] })
         }
+        Shape::AnyNumber(item) => json!({ "anyOf": [shape(item), { "type": "array", "items": shape(item) }] }),
         Shape::Named(value) => json!({ "type": ["object", "null"], "additionalProperties": shape(value) }),
     }
 }

@@ -49,7 +49,8 @@ pub static LIMIT_EXCEEDED: Rule = Rule {
     level: Level::Error,
     summary: "A file or an object is larger than histc takes.",
     explanation: "The limits are 4 MiB a file, 512 KiB a filter, 64 levels of YAML nesting, 500,000 values a file once aliases are \
-        expanded, and 1,000 active columns an object (SQL Server allows 1,024, and history adds six). Split the file, \
+        expanded, and 1,000 active columns an object (SQL Server allows 1,024, and history adds six). \
+        On `tsql` and `fabric` a feed can have 990, and a table with `MaxRejectedRows` 500. Split the file, \
         or mark the columns that need no history `IsActive: false`.",
     example: "\
 a: &a [x, x, x, x, x, x, x, x, x, x]

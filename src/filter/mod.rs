@@ -32,6 +32,12 @@ pub enum Role {
     SourceFilter,
     /// A condition on a row of a table that is adopted, which has more columns than are declared.
     AdoptedRow,
+    /// A condition on one delivered row.
+    DeletedWhen,
+    /// A condition that has no row of its own.
+    DeliveryCheck,
+    /// A query that returns a feed's sequence.
+    FullAsOf,
 }
 
 pub struct Context<'a> {
@@ -43,6 +49,8 @@ pub struct Context<'a> {
     /// The targets that this text must serve.
     pub targets: &'a [Target],
     pub has_source_filter: bool,
+    /// Indexes into the own table's columns. Empty for a snapshot.
+    pub sequence: &'a [usize],
 }
 
 #[derive(Debug)]

@@ -57,6 +57,29 @@ pub fn not_read_only(range: &Range<usize>) -> Finding {
         .help("write one SELECT that returns the values to match on; the load does the changing")
 }
 
+/// A query where `role` takes a condition, or the reverse.
+fn wrong_form(role: Role, range: &Range<usize>) -> Finding {
+    let (message, label, help) = match role {
+        Role::DeletedWhen => (
+            "`DeletedWhen` is a condition on one delivered row, and cannot hold a query",
+            "reads other rows",
+            "compare the row's own columns; a view, set as `LandingTable`, can add one from another table",
+        ),
+        Role::DeliveryCheck => (
+            "a delivery check is a condition, not a query",
+            "neither true nor false",
+            "put the query in parentheses and compare it, as in `(SELECT COUNT(*) FROM …) > 0`, or write EXISTS (…)",
+        ),
+        Role::FullAsOf => ("`FullAsOfQuery` is a query", "no SELECT", "write `SELECT <the sequence> FROM <a table>`"),
+        Role::DeleteScope | Role::SourceFilter | Role::AdoptedRow => (
+            "a delete scope is a query, not a condition",
+            "no SELECT",
+            "write `SELECT <column> FROM <history table> WHERE <this condition>`",
+        ),
+    };
+    Finding::new(&rules::NOT_A_QUERY, range, message).label(label).help(help)
+}
+
 impl Source<'_> {
     fn syntax(&self, dialect: Dialect, role: Role) -> Result<Syntax, Finding> {
         let Some(first) = self.tokens.first() else {
@@ -81,18 +104,18 @@ impl Source<'_> {
         };
         let opening = self.tokens.iter().find(|token| token.token != Token::LParen);
         let looks_like_query = opening.is_some_and(|token| is_word(token, "select with values"));
+        let is_query = matches!(role, Role::DeleteScope | Role::FullAsOf);
+        let is_bare_query = looks_like_query && first.token != Token::LParen;
         match role {
-            Role::DeleteScope if looks_like_query => query(),
-            Role::SourceFilter if looks_like_query && first.token != Token::LParen => query(),
+            Role::DeletedWhen if let Some(select) = self.word_from(0, "select") => Err(wrong_form(role, &select)),
+            Role::DeliveryCheck if is_bare_query => Err(wrong_form(role, &self.whole())),
+            _ if is_query && looks_like_query => query(),
+            Role::SourceFilter if is_bare_query => query(),
             Role::SourceFilter if looks_like_query => query().or_else(|_| condition()),
             _ => match condition() {
                 Err(_) if is_word(first, STATEMENTS) => Err(not_read_only(&bytes(first.span))),
-                Ok(_) if role == Role::DeleteScope => {
-                    Err(Finding::new(&rules::NOT_A_QUERY, &self.whole(), "a delete scope is a query, not a condition")
-                        .label("no SELECT")
-                        .help("write `SELECT <column> FROM <history table> WHERE <this condition>`"))
-                }
-                Err(_) if role == Role::DeleteScope => Err(self.syntax_error(bytes(first.span), Some("SELECT"))),
+                Ok(_) if is_query => Err(wrong_form(role, &self.whole())),
+                Err(_) if is_query => Err(self.syntax_error(bytes(first.span), Some("SELECT"))),
                 parsed => parsed,
             },
         }

@@ -64,7 +64,8 @@ pub static NOT_A_QUERY: Rule = Rule {
     summary: "A filter is something else than one read-only query.",
     explanation: "A filter runs inside the load, with the load's rights, so it must not change anything. Write one \
         `SELECT`, without `INTO` and without a second statement. A delete scope does not delete by itself: it \
-        returns the values of the rows that may be deleted.",
+        returns the values of the rows that may be deleted. `DeletedWhen` and a delivery check are conditions, and only \
+        the check can hold subqueries.",
     example: example!("  BronzeDeleteFilterQuery: DELETE FROM his.erp_orders WHERE Company = 'North'"),
     example_targets: &[],
 };
@@ -169,7 +170,7 @@ pub static RESULT: Rule = Rule {
     summary: "A filter returns a column that cannot be matched to the history table.",
     explanation: "Rows are matched to a filter's result by column name. So each returned column needs a name, no \
         name may come twice, and each must be a column of this object. Name an expression with `AS`, and return only \
-        the columns to match on.",
+        the columns to match on. `FullAsOfQuery` returns exactly the sequence columns.",
     example: example!("  BronzeDeleteFilterQuery: SELECT YEAR(OrderDate) AS OrderYear FROM dbo.erp_orders"),
     example_targets: &[],
 };

@@ -14,6 +14,7 @@ use super::spelling::{self, Given};
 use crate::diagnostic::rule::LIMIT_EXCEEDED;
 use crate::diagnostic::{Place, Report, quoted};
 use crate::model::data_type::DataType;
+use crate::model::events::EVENT_COLUMNS;
 use crate::model::spelling::{LandingTypes, Spelling};
 use crate::model::table::{Column, HISTORY_COLUMNS};
 use crate::model::target::Target;
@@ -30,6 +31,8 @@ pub struct Columns {
     pub spellings: Vec<(usize, Given)>,
     /// The columns of `active` whose type was refused, and which stand in as text.
     pub untyped: Vec<usize>,
+    /// The columns of `active` that a feed could not keep in its events under their name, and where that is given.
+    pub like_events: Vec<(usize, Place)>,
     /// Set when a column could not even be named.
     pub is_partial: bool,
 }
@@ -180,6 +183,8 @@ impl<'a> Reader<'a> {
                 message,
                 "give this one another name in history, with `HistoryColumn`",
             );
+        } else if EVENT_COLUMNS.iter().any(|(own, ..)| own.eq_ignore_ascii_case(name)) {
+            self.columns.like_events.push((self.columns.active.len(), report.place(name_field.range())));
         }
         Some((source, name))
     }

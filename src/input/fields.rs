@@ -149,6 +149,13 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// As large as SQL's `int`.
+    pub fn count(&self, report: &mut Report) -> Option<u32> {
+        let digits = self.node.text().map(str::trim).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
+        let count = digits.and_then(|digits| digits.parse::<i32>().ok()).map(i32::unsigned_abs);
+        count.or_else(|| self.refuse("a whole number from 0 to 2147483647", "write only digits", report))
+    }
+
     /// One of the key's fixed values, in the table's spelling.
     pub fn choice(&self, report: &mut Report) -> Option<&'static str> {
         let choices = match self.inner_shape() {

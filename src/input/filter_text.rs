@@ -8,10 +8,11 @@ use super::rules::{BLANK_FILTER, FOLDED_COMMENT};
 use crate::diagnostic::rule::LIMIT_EXCEEDED;
 use crate::diagnostic::{Place, Report};
 use crate::model::target::Dialect;
-use crate::yaml::{self, Style, Value};
+use crate::yaml::{self, Entry, Node, Style, Value};
 
 /// Its tokens alone take about a hundred times this in memory.
 const LONGEST_FILTER: usize = 512 << 10;
+const HOW_TO_WRITE: &str = "write the SQL as a block after `|`, or one text each under `spark` and `tsql`";
 
 #[derive(Clone, Debug)]
 pub struct FilterText {
@@ -25,6 +26,14 @@ pub struct Sql {
     pub text: String,
     style: Style,
     scalar: Place,
+}
+
+impl FilterText {
+    /// Every version, as it was written.
+    pub fn written(&self) -> String {
+        let texts = self.versions.iter().filter_map(|(_, sql)| Some(sql.as_ref()?.text.trim()));
+        texts.collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Sql {
@@ -65,13 +74,22 @@ pub fn read(field: Field, report: &mut Report) -> FilterText {
     FilterText { key: report.place(field.key_range), versions }
 }
 
+/// For a key under which a released project may hold anything: what is not shaped like a filter is ignored.
+pub fn read_if_shaped(field: Field, report: &mut Report) -> Option<FilterText> {
+    let is_sql = |node: &Node| !node.is_null() && node.text().is_some_and(|text| !text.trim().is_empty());
+    let is_version = |entry: &Entry| keys::PER_DIALECT.keys().any(|key| entry.is(key.name)) && is_sql(&entry.value);
+    let has_versions =
+        field.node.entries().is_some_and(|entries| !entries.is_empty() && entries.iter().all(is_version));
+    if is_sql(field.node) || has_versions {
+        Some(read(field, report))
+    } else {
+        field.refuse("SQL text", HOW_TO_WRITE, report)
+    }
+}
+
 fn sql(field: Field, report: &mut Report) -> Option<Sql> {
     let Value::Scalar(text, style) = &field.node.value else {
-        return field.refuse(
-            "SQL text",
-            "write the SQL as a block after `|`, or one text each under `spark` and `tsql`",
-            report,
-        );
+        return field.refuse("SQL text", HOW_TO_WRITE, report);
     };
     if field.node.is_null() || text.trim().is_empty() {
         let help = if std::ptr::eq(field.key, &keys::SOURCE_FILTER) {

@@ -14,6 +14,8 @@ pub enum Shape {
     Text,
     Flag,
     Percent,
+    /// A whole number from 0.
+    Count,
     DataType,
     Choice(&'static [&'static str]),
     /// One of `DATE_FORMATS`, in any of its spellings.
@@ -23,6 +25,8 @@ pub enum Shape {
     Section(&'static Section),
     List(&'static Shape),
     OneOrMore(&'static Shape),
+    /// As `OneOrMore`, or an empty list, which undoes a default.
+    AnyNumber(&'static Shape),
     /// A mapping whose keys the user chooses.
     Named(&'static Shape),
 }
@@ -157,6 +161,21 @@ keys! {
     TIME_ZONE = "TimeZone", Shape::Text, "On Spark, the zone of timestamps that have none. Default: the session's.";
     IS_STORED = "IsStored", Shape::Flag, "False: read and checked, and filters can use it, but history does not hold it.";
 
+    SEQUENCE_COLUMNS = "SequenceColumns", Shape::AnyNumber(&Shape::Text),
+        "The source columns that put a key's changes in order. They make the object a change feed.";
+    DELETED_WHEN = "DeletedWhen", Shape::Filter, "A condition: a delivered row for which it is true deletes its key.";
+    MAX_REJECTED_ROWS = "MaxRejectedRows", Shape::Count,
+        "Set up to this many bad rows aside in <table>_rejects, and load the rest. Default 0.";
+    ALLOW_EMPTY_DELIVERY = "AllowEmptyDelivery", Shape::Flag,
+        "False: fail a load whose delivery is empty, if it would delete. Default true.";
+    DELETE_LIMIT_FROM = "DeleteLimitFrom", Shape::Count, "MaxDeletePercent applies only from this many deletes.";
+    DELIVERY_CHECKS = "DeliveryChecks", Shape::Named(&Shape::Filter),
+        "Conditions by name, with subqueries. Unless each is true, the load fails with that name.";
+    FULL_LANDING_TABLE = "FullLandingTable", Shape::Text,
+        "The table or view that holds a complete extract, for reconcile.sql. No default.";
+    FULL_AS_OF = "FullAsOfQuery", Shape::Filter,
+        "A SELECT of one row: the sequence up to which a feed's FullLandingTable is complete.";
+
     SINGLE_NOTEBOOK = "SingleNotebook", Shape::Flag, "True: write only the notebook that runs every load, and none per table.";
 }
 
@@ -164,12 +183,13 @@ keys! {
 pub static SPELLING: &[&Key] =
     &[&DATE_FORMAT, &DECIMAL_SEPARATOR, &LANDING_TYPES, &NULL_TEXT, &NUMBER_FORMAT, &TIME_ZONE];
 
-static POLICY: &[&Key] = &[&HISTORY_SETTINGS, &SOURCE_FILTER, &KEY_VIOLATION, &FILTER_DIALECT];
+static POLICY: &[&Key] = &[&HISTORY_SETTINGS, &SOURCE_FILTER, &KEY_VIOLATION, &FILTER_DIALECT, &FULL_AS_OF];
 
 pub static OBJECT: Section = Section {
     place: "on the object, beside `Connection`",
     keys: &[
         &[&TABLE, &CONNECTION, &SOURCE_TABLE, &OBJECT_NAME, &KEEP_HISTORY, &IS_ACTIVE, &LANDING_TABLE, &HISTORY_TABLE],
+        &[&FULL_LANDING_TABLE],
         POLICY,
         SPELLING,
         &[&COLUMNS],
@@ -182,6 +202,8 @@ pub static HISTORY: Section = Section {
     keys: &[
         &[&DELETE_FILTER, &OLD_DELETE_FILTER, &SKIP_DELETE, &MAX_DELETE_PERCENT],
         &[&SOURCE_FILTER, &FIRST_VERSION_FROM, &EFFECTIVE_DATE],
+        &[&SEQUENCE_COLUMNS, &DELETED_WHEN, &FULL_AS_OF],
+        &[&MAX_REJECTED_ROWS, &ALLOW_EMPTY_DELIVERY, &DELETE_LIMIT_FROM, &DELIVERY_CHECKS],
     ],
     strangers: Strangers::Object,
 };

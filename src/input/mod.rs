@@ -12,6 +12,7 @@ pub mod object;
 pub mod policy;
 pub mod project_file;
 pub mod rules;
+pub mod safeguards;
 pub mod spelling;
 mod strangers;
 

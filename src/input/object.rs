@@ -31,6 +31,7 @@ pub struct Object {
     pub is_active: bool,
     pub keeps_history: bool,
     pub landing_table: Option<Located<Vec<String>>>,
+    pub full_landing_table: Option<Located<Vec<String>>>,
     pub history_table: Option<Located<Vec<String>>>,
     pub columns: Columns,
     pub policy: Policy,
@@ -83,6 +84,7 @@ pub fn read(root: &Node, defaults: &Policy, targets: &[Target], report: &mut Rep
         keeps_history: fields.flag(&keys::KEEP_HISTORY, report).unwrap_or(true),
         landing_table: fields.get(&keys::LANDING_TABLE).and_then(|field| dotted::read(field, MOST_NAME_PARTS, report)),
         history_table: fields.get(&keys::HISTORY_TABLE).and_then(|field| dotted::read(field, MOST_NAME_PARTS, report)),
+        full_landing_table: None,
         columns: Columns { is_partial: true, ..Columns::default() },
         policy: Policy::default(),
         allowed: Vec::new(),
@@ -93,12 +95,9 @@ pub fn read(root: &Node, defaults: &Policy, targets: &[Target], report: &mut Rep
         return Some(object);
     }
     object.policy = policy::read(&fields, defaults, report);
-    if let (Deletes::None, Some(limit)) = (&object.policy.deletes, &object.policy.delete_limit)
-        && limit.place.is_in_file_of(&object.start)
-    {
-        let message = "`MaxDeletePercent` does nothing under `BronzeSkipDelete`";
-        report.add_at(&INEFFECTIVE_SETTING, &limit.place, message, "remove it, or set `BronzeSkipDelete: false`");
-    }
+    object.full_landing_table =
+        fields.get(&keys::FULL_LANDING_TABLE).and_then(|field| dotted::read(field, MOST_NAME_PARTS, report));
+    warn_of_idle_safeguards(&object, report);
     let listed = if object.keeps_history {
         fields.require(&keys::COLUMNS, "object", &root.range, report)
     } else {
@@ -111,6 +110,35 @@ pub fn read(root: &Node, defaults: &Policy, targets: &[Target], report: &mut Rep
         object.columns = columns::read(field, &context, report);
     }
     Some(object)
+}
+
+/// Defaults need not suit every object, so only its own settings count.
+fn warn_of_idle_safeguards(object: &Object, report: &mut Report) {
+    let Policy { safeguards, sequence, deletes, deleted_when, .. } = &object.policy;
+    let spares_missing = match (sequence, deletes) {
+        _ if object.full_landing_table.is_some() => None,
+        (Some(_), _) => Some(("on this feed", "remove it: a key that a feed does not deliver is not deleted")),
+        (None, Deletes::None) => Some(("under `BronzeSkipDelete`", "remove it, or set `BronzeSkipDelete: false`")),
+        (None, Deletes::All | Deletes::Scoped(_)) => None,
+    };
+    let never_deletes = spares_missing.filter(|_| deleted_when.is_none());
+    let no_limit =
+        safeguards.delete_limit.is_none().then_some(("without `MaxDeletePercent`", "add that, or remove this"));
+    let refuses_empty = safeguards.allows_empty.as_ref().filter(|allows| !allows.value);
+    let idle = [
+        (&keys::MAX_DELETE_PERCENT, safeguards.delete_limit.as_ref().map(|own| &own.place), never_deletes),
+        (
+            &keys::DELETE_LIMIT_FROM,
+            safeguards.delete_limit_from.as_ref().map(|own| &own.place),
+            never_deletes.or(no_limit),
+        ),
+        (&keys::ALLOW_EMPTY_DELIVERY, refuses_empty.map(|own| &own.place), spares_missing),
+    ];
+    for (key, place, reason) in idle {
+        if let Some((place, (reason, help))) = place.filter(|place| place.is_in_file_of(&object.start)).zip(reason) {
+            report.add_at(&INEFFECTIVE_SETTING, place, format!("`{}` does nothing {reason}", key.name), help);
+        }
+    }
 }
 
 fn name(fields: &Fields, object: &Range<usize>, report: &mut Report) -> Option<Located<String>> {

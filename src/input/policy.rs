@@ -4,18 +4,25 @@ use super::fields::{Field, Fields};
 use super::filter_text::{self, FilterText};
 use super::keys;
 use super::rules::CONFLICTING_DELETE_POLICY;
+use super::safeguards::GivenSafeguards;
 use super::spelling::Given;
-use crate::diagnostic::{Located, Report};
-use crate::model::history::{DuplicateKeys, FirstVersion, Percent};
+use crate::diagnostic::{Located, Place, Report};
+use crate::model::history::{DuplicateKeys, FirstVersion};
 use crate::model::target::Dialect;
 use crate::yaml::report_duplicate;
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     pub deletes: Deletes,
-    pub delete_limit: Option<Located<Percent>>,
+    pub safeguards: GivenSafeguards,
+    /// Placed at its key. Only a feed has it.
+    pub sequence: Option<Located<Vec<Located<String>>>>,
+    pub deleted_when: Option<FilterText>,
+    pub full_as_of: Option<FilterText>,
     pub source_filter: Option<FilterText>,
     pub duplicates: Option<DuplicateKeys>,
+    /// Where it says `keepone` itself.
+    pub keeps_one: Option<Place>,
     pub first_version: FirstVersion,
     pub effective_date: Option<Located<String>>,
     pub dialect: Option<Dialect>,
@@ -35,15 +42,24 @@ pub fn read(fields: &Fields, defaults: &Policy, report: &mut Report) -> Policy {
     let source_filter = either(fields.get(&keys::SOURCE_FILTER), history.get(&keys::SOURCE_FILTER), report);
     let effective_date = history.get(&keys::EFFECTIVE_DATE);
     let effective_date = effective_date.and_then(|field| field.located_text(report));
-    let delete_limit = history.get(&keys::MAX_DELETE_PERCENT).and_then(|field| percent(field, report));
+    let sequence = history.get(&keys::SEQUENCE_COLUMNS).and_then(|field| sequence(field, report));
+    let full_as_of = either(fields.get(&keys::FULL_AS_OF), history.get(&keys::FULL_AS_OF), report);
+    let [deleted_when, full_as_of] =
+        [history.get(&keys::DELETED_WHEN), full_as_of].map(|field| filter_text::read_if_shaped(field?, report));
+    let duplicates = duplicates(fields, report);
+    let keeps_one = fields.get(&keys::KEY_VIOLATION).filter(|_| duplicates == Some(DuplicateKeys::KeepOne));
     let dialect = fields.choice(&keys::FILTER_DIALECT, report);
     Policy {
         deletes: deletes(&history, report).unwrap_or_else(|| defaults.deletes.clone()),
-        delete_limit: delete_limit.or_else(|| defaults.delete_limit.clone()),
+        safeguards: GivenSafeguards::read(&history, &defaults.safeguards, report),
+        sequence: sequence.or_else(|| defaults.sequence.clone()).filter(|names| !names.value.is_empty()),
+        deleted_when: deleted_when.or_else(|| defaults.deleted_when.clone()),
+        full_as_of: full_as_of.or_else(|| defaults.full_as_of.clone()),
         source_filter: source_filter
             .map(|field| filter_text::read(field, report))
             .or_else(|| defaults.source_filter.clone()),
-        duplicates: duplicates(fields, report).or(defaults.duplicates),
+        duplicates: duplicates.or(defaults.duplicates),
+        keeps_one: keeps_one.map(|field| report.place(field.range())),
         first_version: match history.choice(&keys::FIRST_VERSION_FROM, report) {
             Some("batch") => FirstVersion::Batch,
             Some(_) => FirstVersion::LowDate,
@@ -88,18 +104,8 @@ fn either<'a>(one: Option<Field<'a>>, other: Option<Field<'a>>, report: &mut Rep
     one.or(other)
 }
 
-fn percent(field: Field, report: &mut Report) -> Option<Located<Percent>> {
-    const MOST_DECIMALS: usize = 4;
-    let written = field.node.text().unwrap_or_default().trim();
-    let number = written.strip_suffix('%').unwrap_or(written).trim_end();
-    let decimals = number.split_once('.').map_or("", |(_, decimals)| decimals.trim_end_matches('0'));
-    let is_plain = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') && decimals.len() <= MOST_DECIMALS;
-    match number.parse() {
-        Ok(percent @ 0.0..=100.0) if is_plain => Some(field.located(Percent(percent), report)),
-        _ => field.refuse(
-            "a number from 0 to 100",
-            "write `20` for a fifth, with at most four decimals after a point",
-            report,
-        ),
-    }
+/// One name that is no text voids the list, since the rest would give another order.
+fn sequence(field: Field, report: &mut Report) -> Option<Located<Vec<Located<String>>>> {
+    let names = field.items().map(|item| item.located_text(report)).collect::<Option<_>>()?;
+    Some(Located { value: names, place: report.place(field.key_range) })
 }

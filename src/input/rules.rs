@@ -157,7 +157,8 @@ pub static INEFFECTIVE_SETTING: Rule = Rule {
     name: "ineffective-setting",
     level: Level::Warning,
     summary: "A setting does nothing where it stands.",
-    explanation: "`MaxDeletePercent` guards nothing on an object that never deletes. On a column, `DateFormat` needs \
+    explanation: "`MaxDeletePercent` and `DeleteLimitFrom` guard nothing on an object that never deletes, nor \
+        `AllowEmptyDelivery` on one that keeps the keys that a delivery lacks. On a column, `DateFormat` needs \
         a date type and `DecimalSeparator` a number. Either the setting or what stands beside it is a mistake. \
         Defaults from the project file never give this warning.",
     example: "\
@@ -223,8 +224,9 @@ Columns:
 pub static RESERVED_COLUMN: Rule = Rule {
     name: "reserved-column",
     level: Level::Error,
-    summary: "A column has the name of one of the six that history adds.",
-    explanation: "The history table cannot have both. Keep `SourceColumn` as it is, and give the column another name \
+    summary: "A column has the name of one that histc adds.",
+    explanation: "A history table adds six columns, and a feed's events table also `Row_Is_Reconciled`, \
+        `Row_Low_Date`, `Row_State_Number`, `Row_Definition_Id` and `Row_Is_Undone`. A table cannot have both. Keep `SourceColumn` as it is, and give the column another name \
         in history with `HistoryColumn`.",
     example: "\
 Connection: erp

@@ -70,6 +70,10 @@ fn advice(entry: &Entry, section: &Section, neighbours: &[&Section]) -> String {
     if let Some((_, advice)) = EASYFABRIC_ADVICE.iter().find(|(name, _)| entry.is(name)) {
         return (*advice).to_owned();
     }
+    if section.strangers == Strangers::Project && entry.is(keys::FULL_LANDING_TABLE.name) {
+        return "give it on each object: a full load deletes all that this table lacks, so it has no default"
+            .to_owned();
+    }
     let meant = |home: &Section| closest(entry.name(), home.keys().map(|key| key.name));
     if let Some(meant) = meant(section) {
         return format!("write `{meant}`, if that is what you mean");

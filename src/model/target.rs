@@ -39,6 +39,11 @@ impl Target {
         }
     }
 
+    /// Whether a table, a temporary one too, holds at most 1,024 columns.
+    pub fn limits_columns(self) -> bool {
+        self.dialect() == Dialect::Tsql
+    }
+
     pub fn runs(self, way: Orchestration) -> bool {
         way == Orchestration::Dbt || (way == Orchestration::Procedures) == (self.dialect() == Dialect::Tsql)
     }

@@ -16,7 +16,7 @@ enum Kind {
     Batches,
     LoadLog,
     Owned(Owned),
-    Landing,
+    Landing { is_given: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub fn check(members: &[Member], naming: &Naming, targets: &[Target], findings: 
     for member in members.iter().filter(|member| member.object.keeps_history) {
         let history = &member.table.history;
         let place = member.object.history_table.as_ref().map_or(member.name_place(), |given| &given.place);
-        for (owned, name) in member.table.owned().filter(|(owned, _)| has_procedures || *owned != Owned::Procedure) {
+        for (owned, name) in member.owned().filter(|(owned, _)| has_procedures || *owned != Owned::Procedure) {
             if !claims.add(
                 &name.name,
                 Claim { kind: Kind::Owned(owned), beside: history, owner: Some(member), place: Some(place) },
@@ -50,13 +50,10 @@ pub fn check(members: &[Member], naming: &Naming, targets: &[Target], findings: 
         }
     }
     for member in members {
-        let landing = &member.table.landing;
-        let place = member.object.landing_table.as_ref().map_or(member.name_place(), |given| &given.place);
-        claims.add(
-            &landing.name,
-            Claim { kind: Kind::Landing, beside: landing, owner: Some(member), place: Some(place) },
-            findings,
-        );
+        for (landing, given) in member.landings() {
+            let (kind, place) = (Kind::Landing { is_given: given.is_some() }, given.or(Some(member.name_place())));
+            claims.add(&landing.name, Claim { kind, beside: landing, owner: Some(member), place }, findings);
+        }
     }
 }
 
@@ -90,7 +87,7 @@ impl<'a> Claims<'a> {
     fn add(&mut self, name: &str, claim: Claim<'a>, findings: &mut Findings) -> bool {
         let holders = self.0.entry((claim.beside.schema.to_lowercase(), name.to_lowercase())).or_default();
         let Some(holder) = holders.iter().find(|holder| claim.collides_with(holder)) else {
-            holders.extend((claim.kind != Kind::Landing).then_some(claim));
+            holders.extend((!matches!(claim.kind, Kind::Landing { .. })).then_some(claim));
             return true;
         };
         let Some(place) = claim.place else { return false };
@@ -114,11 +111,9 @@ impl Claim<'_> {
         let databases = self.beside.database.iter().rev().zip(holder.beside.database.iter().rev());
         let may_share_database = databases.into_iter().all(|(a, b)| a.to_lowercase() == b.to_lowercase());
         // Another object's view is a fine source, but only when it is asked for by name.
-        let reads_view = matches!((self.kind, holder.kind), (Kind::Landing, Kind::Owned(Owned::View(_))))
-            && self
-                .owner
-                .zip(holder.owner)
-                .is_some_and(|(a, b)| !std::ptr::eq(a, b) && a.object.landing_table.is_some());
+        let reads_view =
+            matches!((self.kind, holder.kind), (Kind::Landing { is_given: true }, Kind::Owned(Owned::View(_))))
+                && self.owner.zip(holder.owner).is_some_and(|(a, b)| !std::ptr::eq(a, b));
         may_share_database && !reads_view
     }
 
@@ -131,7 +126,7 @@ impl Claim<'_> {
             Kind::Owned(Owned::Rejects) => "the rejects table",
             Kind::Owned(Owned::View(_)) => "a generated view",
             Kind::Owned(Owned::Procedure) => "the load procedure",
-            Kind::Landing => "the landing table",
+            Kind::Landing { .. } => "the landing table",
         };
         self.owner.map_or(noun.to_owned(), |owner| format!("{noun} of {}", quoted(&owner.table.name)))
     }

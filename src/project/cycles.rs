@@ -23,6 +23,9 @@ fn setting_of<'a>(member: &'a Member, through: Through) -> Option<&'a Place> {
         (Through::DeleteScope, _) => None,
         (Through::SourceFilter, _) => object.policy.source_filter.as_ref().map(|text| &text.key),
         (Through::LandingTable, _) => object.landing_table.as_ref().map(|name| &name.place),
+        (Through::FullLandingTable, _) => object.full_landing_table.as_ref().map(|name| &name.place),
+        (Through::FullAsOf, _) => object.policy.full_as_of.as_ref().map(|text| &text.key),
+        (Through::DeliveryCheck(at), _) => object.policy.safeguards.checks.get(at).map(|(_, text)| &text.key),
     }
 }
 

@@ -17,8 +17,9 @@ use crate::input::object::Object;
 use crate::input::project_file::{self, Deployment, ProjectFile};
 use crate::input::rules::INVALID_VALUE;
 use crate::input::{self, Definitions};
+use crate::model::names::Owned;
 use crate::model::settings::Settings;
-use crate::model::table::Table;
+use crate::model::table::{Table, TableName};
 use crate::model::target::Target;
 
 /// An active object with its names worked out. Its columns have moved to `table`.
@@ -26,6 +27,7 @@ pub struct Member<'a> {
     pub object: Object,
     pub file: &'a Found,
     pub table: Arc<Table>,
+    pub full_landing: Option<TableName>,
     /// If not, `table` has stand-in names, so that the rest of the object can still be checked.
     pub is_named: bool,
 }
@@ -33,6 +35,21 @@ pub struct Member<'a> {
 impl Member<'_> {
     pub fn name_place(&self) -> &Place {
         self.object.name.as_ref().map_or(&self.object.start, |name| &name.place)
+    }
+
+    /// All that its scripts create.
+    pub fn owned(&self) -> impl Iterator<Item = (Owned, TableName)> {
+        let policy = &self.object.policy;
+        let events = policy.sequence.as_ref().map(|_| Owned::Events);
+        let rejects = policy.safeguards.rejects().map(|_| Owned::Rejects);
+        self.table.owned().chain(events.into_iter().chain(rejects).map(|owned| (owned, self.table.name_of(owned))))
+    }
+
+    /// The tables that it is loaded from, each with where it is named, if it is.
+    pub fn landings(&self) -> impl Iterator<Item = (&TableName, Option<&Place>)> {
+        let given = [&self.object.landing_table, &self.object.full_landing_table];
+        let tables = [Some(&self.table.landing), self.full_landing.as_ref()].into_iter().zip(given);
+        tables.filter_map(|(table, given)| Some((table?, given.as_ref().map(|given| &given.place))))
     }
 }
 
@@ -222,7 +239,7 @@ fn name_objects<'a>(
         if object.is_active {
             let is_named = name.is_some();
             let table = Arc::new(naming.table(name.unwrap_or_default(), &mut object));
-            let member = Member { object, file, table, is_named };
+            let member = Member { full_landing: naming.full_landing(&object), object, file, table, is_named };
             if is_named {
                 let mut report = Report::new(&member.object.start.source);
                 naming.check(&member, &mut report);

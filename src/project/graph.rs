@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::model::history::History;
+use crate::model::history::{DeliveryKind, History};
 use crate::model::names::Owned;
 use crate::model::table::TableName;
 use crate::model::target::Target;
@@ -15,6 +15,10 @@ pub enum Through {
     DeleteScope,
     SourceFilter,
     LandingTable,
+    FullLandingTable,
+    FullAsOf,
+    /// An index into the table's checks.
+    DeliveryCheck(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,11 +71,24 @@ impl Reads {
                 }
             };
             add(by_view.get(&folded(&history.table.landing)), Through::LandingTable, None);
+            add(
+                history.full_landing.as_ref().and_then(|full| by_view.get(&folded(full))),
+                Through::FullLandingTable,
+                None,
+            );
+            let full_as_of = match &history.delivery {
+                DeliveryKind::Feed { full_as_of, .. } => full_as_of.as_ref(),
+                _ => None,
+            };
+            let checks = history.safeguards.checks.iter().enumerate();
             let filters = [
+                (Through::FullAsOf, full_as_of),
                 (Through::DeleteScope, history.deletes().scope()),
                 (Through::SourceFilter, history.source_filter.as_ref()),
             ];
-            for (through, filters) in filters {
+            for (through, filters) in
+                filters.into_iter().chain(checks.map(|(at, (_, check))| (Through::DeliveryCheck(at), Some(check))))
+            {
                 for (target, filter) in filters.iter().flat_map(|filters| &filters.0) {
                     filter.histories.iter().for_each(|name| add(by_name.get(name.as_str()), through, Some(*target)));
                 }

@@ -5,14 +5,18 @@ use std::sync::Arc;
 use super::gather::Member;
 use super::rules::{INVALID_EFFECTIVE_DATE, MISSING_FILTER_DIALECT};
 use crate::diagnostic::near_miss::closest;
-use crate::diagnostic::rule::Level;
+use crate::diagnostic::rule::{LIMIT_EXCEEDED, Level, Rule};
 use crate::diagnostic::{Diagnostic, Located, Place, Report, quoted};
 use crate::filter::{self, Catalog, Finding, Role};
 use crate::input::filter_text::{FilterText, Sql};
 use crate::input::policy::Deletes;
 use crate::input::rules::{INVALID_IGNORE_CHANGES, INVALID_VALUE};
-use crate::model::history::{DeletePolicy, DeliveryKind, Filters, History, Safeguards};
+use crate::model::filter::same_name;
+use crate::model::history::{DeletePolicy, DeletedWhen, DeliveryKind, Filters, History, Safeguards};
 use crate::model::target::Target;
+
+/// Its load keeps each value twice: typed, and as it landed.
+const MOST_COLUMNS_WITH_REJECTS: usize = 500;
 
 /// The history is only sound if no error was found, here or in reading the object.
 pub fn check(member: &Member, catalog: &Catalog, targets: &[Target]) -> (Option<History>, Vec<Diagnostic>) {
@@ -29,45 +33,102 @@ pub fn check(member: &Member, catalog: &Catalog, targets: &[Target]) -> (Option<
     (history, diagnostics)
 }
 
-struct Checker<'a> {
-    member: &'a Member<'a>,
+pub(super) struct Checker<'a> {
+    pub member: &'a Member<'a>,
     catalog: &'a Catalog,
     targets: &'a [Target],
-    report: Report,
+    pub report: Report,
 }
 
 impl Checker<'_> {
     fn history(&mut self) -> Option<History> {
-        let Member { object, table, file, .. } = self.member;
+        let Member { object, table, file, full_landing, .. } = self.member;
         let policy = &object.policy;
-        // The project's defaults are meant for histories, and need not fit an object that has none.
-        let applies = |place: &Place| object.keeps_history || place.is_in_file_of(&object.start);
-        let limit = policy.delete_limit.as_ref().map(|limit| limit.value);
-        let deletes = match &policy.deletes {
-            Deletes::All => Some(DeletePolicy::All),
-            Deletes::None => Some(DeletePolicy::None),
-            Deletes::Scoped(text) if !applies(&text.key) => None,
-            Deletes::Scoped(text) => self.scope(text).map(DeletePolicy::Scoped),
+        let source_filter = self.optional_filters(policy.source_filter.as_ref(), Role::SourceFilter);
+        let deleted_when = self.optional_filters(policy.deleted_when.as_ref(), Role::DeletedWhen);
+        let effective_date = policy.effective_date.as_ref().filter(|name| self.applies(&name.place));
+        let effective_date = effective_date.map_or(Some(None), |name| self.effective_date(name).map(Some));
+        let delivery = match policy.sequence.as_ref().filter(|names| self.applies(&names.place)) {
+            Some(names) => self.feed(names),
+            None => self.snapshot(),
         };
-        let source_filter = policy.source_filter.as_ref().filter(|text| applies(&text.key));
-        let source_filter = source_filter.map(|text| self.filters(text, Role::SourceFilter).ok_or(()));
-        let effective_date = policy.effective_date.as_ref().filter(|name| applies(&name.place));
-        let effective_date = effective_date.map(|name| self.effective_date(name).ok_or(()));
-        Some(History {
+        let safeguards = self.safeguards();
+        let deleted_when = deleted_when?.zip(policy.deleted_when.as_ref());
+        let history = History {
             table: Arc::clone(table),
             defined_in: file.defined_in.clone(),
-            delivery: DeliveryKind::Snapshot { deletes: deletes?, duplicates: policy.duplicates.unwrap_or_default() },
-            source_filter: source_filter.transpose().ok()?,
-            deleted_when: None,
-            safeguards: Safeguards { delete_limit: limit, ..Safeguards::default() },
-            full_landing: None,
+            delivery: delivery?,
+            source_filter: source_filter?,
+            deleted_when: deleted_when.map(|(condition, text)| DeletedWhen { condition, text: text.written() }),
+            safeguards: safeguards?,
+            full_landing: full_landing.clone(),
             first_version: policy.first_version,
-            effective_date: effective_date.transpose().ok()?,
+            effective_date: effective_date?,
+        };
+        if object.keeps_history {
+            self.check_events(&history);
+        }
+        Some(history)
+    }
+
+    /// The project's defaults are meant for histories, and need not fit an object that has none.
+    fn applies(&self, place: &Place) -> bool {
+        self.member.object.keeps_history || self.is_own(place)
+    }
+
+    pub fn is_own(&self, place: &Place) -> bool {
+        place.is_in_file_of(&self.member.object.start)
+    }
+
+    fn snapshot(&mut self) -> Option<DeliveryKind> {
+        let policy = &self.member.object.policy;
+        self.refuse_as_of("this object has no `SequenceColumns`", "remove it: a snapshot's full load needs none");
+        let deletes = match &policy.deletes {
+            Deletes::All => DeletePolicy::All,
+            Deletes::None => DeletePolicy::None,
+            Deletes::Scoped(text) if !self.applies(&text.key) => return None,
+            Deletes::Scoped(text) => DeletePolicy::Scoped(self.scope(text)?),
+        };
+        Some(DeliveryKind::Snapshot { deletes, duplicates: policy.duplicates.unwrap_or_default() })
+    }
+
+    fn safeguards(&mut self) -> Option<Safeguards> {
+        let given = &self.member.object.policy.safeguards;
+        if let Some(limit) = given.rejects() {
+            self.limit_columns(MOST_COLUMNS_WITH_REJECTS, &limit.place, "a table that sets rows aside");
+        }
+        let checked = |(name, text): &(String, FilterText)| {
+            Some(self.optional_filters(Some(text), Role::DeliveryCheck)?.map(|check| (name.clone(), check)))
+        };
+        let checks: Vec<_> = given.checks.iter().map(checked).collect();
+        Some(Safeguards {
+            delete_limit: given.delete_limit.as_ref().map(|limit| limit.value),
+            delete_limit_from: given.delete_limit_from.as_ref().map_or(0, |count| count.value),
+            refuses_empty: given.allows_empty.as_ref().is_some_and(|allows| !allows.value),
+            max_rejected_rows: given.rejects().map_or(0, |count| count.value),
+            checks: checks.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect(),
         })
     }
 
+    /// `setting` makes the object `what`, whose load needs more columns than are declared.
+    pub fn limit_columns(&mut self, most: usize, setting: &Place, what: &str) {
+        let count = self.member.table.columns.len();
+        let limited = self.targets.iter().find(|target| target.limits_columns());
+        if let Some(target) = limited.filter(|_| count > most && self.member.object.keeps_history) {
+            let message = format!("on `{target}`, {what} can have {most} active columns, and this one has {count}");
+            let help = "its load needs a table of more than the 1,024 columns that SQL Server allows; mark those that \
+                        need no history `IsActive: false`";
+            self.report.add_at(&LIMIT_EXCEEDED, setting, message, help);
+        }
+    }
+
+    /// None after an error.
+    fn optional_filters(&mut self, text: Option<&FilterText>, role: Role) -> Option<Option<Filters>> {
+        text.filter(|text| self.applies(&text.key)).map_or(Some(None), |text| self.filters(text, role, &[]).map(Some))
+    }
+
     fn scope(&mut self, text: &FilterText) -> Option<Filters> {
-        let scope = self.filters(text, Role::DeleteScope)?;
+        let scope = self.filters(text, Role::DeleteScope, &[])?;
         for (column, place) in &self.member.object.columns.ignored {
             if scope.0.iter().flat_map(|(_, filter)| &filter.returns).any(|returned| returned.column == *column) {
                 let name = quoted(&self.member.table.columns[*column].source);
@@ -83,7 +144,7 @@ impl Checker<'_> {
     }
 
     /// One filter for every target, or an error.
-    fn filters(&mut self, text: &FilterText, role: Role) -> Option<Filters> {
+    pub fn filters(&mut self, text: &FilterText, role: Role, sequence: &[usize]) -> Option<Filters> {
         let mut filters = Vec::new();
         let mut unserved = self.targets.to_vec();
         for (dialect, sql) in &text.versions {
@@ -98,6 +159,7 @@ impl Checker<'_> {
                 dialect: dialect.or(policy.dialect),
                 targets: &targets,
                 has_source_filter: policy.source_filter.is_some(),
+                sequence,
             };
             let (filter, findings) = filter::analyse(&sql.text, &context);
             let is_refused = findings.iter().any(|finding| finding.rule.level == Level::Error);
@@ -133,37 +195,29 @@ impl Checker<'_> {
     }
 
     fn effective_date(&mut self, name: &Located<String>) -> Option<usize> {
-        let columns = &self.member.table.columns;
-        let wanted = name.value.to_lowercase();
-        let found = columns.iter().position(|column| column.source.to_lowercase() == wanted);
-        let (message, help) = match found {
-            Some(index)
-                if columns[index].data_type.has_date() || self.member.object.columns.untyped.contains(&index) =>
-            {
-                return found;
-            }
-            Some(index) => (
-                format!(
-                    "{} is of type `{}`, so it cannot date a change",
-                    quoted(&name.value),
-                    columns[index].data_type
-                ),
-                "name a column that is declared `date`, `datetime`, `datetime2` or `datetimeoffset`".to_owned(),
-            ),
-            None => {
-                let renamed = columns
-                    .iter()
-                    .find(|column| column.name.to_lowercase() == wanted)
-                    .map(|column| column.source.as_str());
-                let meant =
-                    renamed.or_else(|| closest(&name.value, columns.iter().map(|column| column.source.as_str())));
-                let help = meant.map_or("give the `SourceColumn` of a date column".to_owned(), |meant| {
-                    format!("write {}", quoted(meant))
-                });
-                (format!("no active column has the `SourceColumn` {}", quoted(&name.value)), help)
-            }
-        };
+        let index = self.column_called(name, &INVALID_EFFECTIVE_DATE, "give the `SourceColumn` of a date column")?;
+        let data_type = self.member.table.columns[index].data_type;
+        if data_type.has_date() || self.member.object.columns.untyped.contains(&index) {
+            return Some(index);
+        }
+        let message = format!("{} is of type `{data_type}`, so it cannot date a change", quoted(&name.value));
+        let help = "name a column that is declared `date`, `datetime`, `datetime2` or `datetimeoffset`";
         self.report.add_at(&INVALID_EFFECTIVE_DATE, &name.place, message, help);
         None
+    }
+
+    /// The column of this name in the landing table. `help` is for a name that is near none.
+    pub fn column_called(&mut self, name: &Located<String>, rule: &'static Rule, help: &str) -> Option<usize> {
+        let columns = &self.member.table.columns;
+        let found = columns.iter().position(|column| same_name(&column.source, &name.value));
+        if found.is_none() {
+            let renamed = columns.iter().find(|column| same_name(&column.name, &name.value));
+            let sources = columns.iter().map(|column| column.source.as_str());
+            let meant = renamed.map(|column| column.source.as_str()).or_else(|| closest(&name.value, sources));
+            let help = meant.map_or(help.to_owned(), |meant| format!("write {}", quoted(meant)));
+            let message = format!("no active column has the `SourceColumn` {}", quoted(&name.value));
+            self.report.add_at(rule, &name.place, message, help);
+        }
+        found
     }
 }

@@ -2,6 +2,7 @@
 
 mod collisions;
 mod cycles;
+mod feed;
 mod gather;
 pub mod graph;
 mod history;

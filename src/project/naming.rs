@@ -115,6 +115,10 @@ impl<'a> Naming<'a> {
         }
     }
 
+    pub fn full_landing(&self, object: &Object) -> Option<TableName> {
+        Some(resolve(Some(object.full_landing_table.as_ref()?), "", &self.deployment.landing, LANDING_SCHEMA))
+    }
+
     pub fn check(&self, member: &Member, report: &mut Report) {
         let Member { object, table, .. } = member;
         self.check_connection(object, report);
@@ -143,14 +147,11 @@ impl<'a> Naming<'a> {
                 "give the history table another name, with `HistoryTable`",
             )
             .or_else(|| {
-                self.misspelling(
-                    &landing.value,
-                    &landing.place,
-                    None,
-                    "read the delivery through a view, set as `LandingTable`",
-                )
+                let help = "read the delivery through a view, set as `LandingTable`";
+                let mut landings = [landing].into_iter().chain(&object.full_landing_table);
+                landings.find_map(|name| self.misspelling(&name.value, &name.place, None, help))
             });
-        let mut generated = table
+        let mut generated = member
             .owned()
             .skip(1)
             .map(|(owned, name)| (name.name, if owned == Owned::Procedure { &usual.place } else { &history.place }));

@@ -23,6 +23,9 @@ static RULES: &[&Rule] = &[
     &CONFLICTING_CONNECTION,
     &UNKNOWN_CONNECTION,
     &INVALID_EFFECTIVE_DATE,
+    &INVALID_SEQUENCE,
+    &CONFLICTING_FEED_SETTING,
+    &INVALID_FULL_LOAD,
     &MISSING_FILTER_DIALECT,
     &HISTORY_CYCLE,
 ];
@@ -66,8 +69,8 @@ pub static NAME_COLLISION: Rule = Rule {
     name: "name-collision",
     level: Level::Error,
     summary: "One name in the database would stand for two things.",
-    explanation: "A history table, its `_current`, `_changes` and `_timeline` views and its `load_` procedure must \
-        not have the name of another of these, of a landing table, of the batch table or of `Load_Execution`. A name \
+    explanation: "A history table, its `_current`, `_changes` and `_timeline` views, its `load_` procedure, and its \
+        `_events` and `_rejects` tables if it has them, must not have the name of another of these, of a landing table, of the batch table or of `Load_Execution`. A name \
         without a database is taken to be in any. Objects may share a landing table, and `LandingTable` may name \
         another object's view. Rename one of the two.",
     example: "\
@@ -148,7 +151,7 @@ pub static INVALID_EFFECTIVE_DATE: Rule = Rule {
     summary: "`EffectiveDateColumn` does not name an active column that has a date.",
     explanation: "Give the `SourceColumn` of a column that is declared `date`, `smalldatetime`, `datetime`, \
         `datetime2` or `datetimeoffset`. If the landing table holds it as text, declare the date type all the same, \
-        with a `DateFormat` where it needs one.",
+        with a `DateFormat` where it needs one. On a feed it cannot be a key.",
     example: "\
 Connection: erp
 SourceTable: orders
@@ -157,6 +160,65 @@ HistorySettings:
 Columns:
   - { SourceColumn: OrderId, SourceDataType: int, IsPrimaryKey: true }
   - { SourceColumn: ChangedAt, SourceDataType: datetime2 }
+",
+    example_targets: &[],
+};
+
+pub static INVALID_SEQUENCE: Rule = Rule {
+    name: "invalid-sequence",
+    level: Level::Error,
+    summary: "`SequenceColumns` names a column that cannot put a key's changes in order.",
+    explanation: "Give the `SourceColumn` of each column that orders the changes, the most significant first. None can \
+        be a key, a `float`, a `real` or a `uniqueidentifier`. A sequence compares in its declared type, so declare a \
+        number that lands as text as a number.",
+    example: "\
+Connection: erp
+SourceTable: orders
+HistorySettings:
+  SequenceColumns: Version
+Columns:
+  - { SourceColumn: OrderId, SourceDataType: int, IsPrimaryKey: true }
+  - { SourceColumn: Version, SourceDataType: float }
+",
+    example_targets: &[],
+};
+
+pub static CONFLICTING_FEED_SETTING: Rule = Rule {
+    name: "conflicting-feed-setting",
+    level: Level::Error,
+    summary: "A feed has a delete filter, or `keepone`.",
+    explanation: "Both are for snapshots. A feed delivers only what changed, so a missing key is no delete, and a key \
+        that comes twice has changed twice. Remove the setting, and read deletes with `DeletedWhen`. A feed ignores \
+        either setting where it comes from `Defaults` or a connection.",
+    example: "\
+Connection: erp
+SourceTable: orders
+BronzeKeyViolationAction: keepone
+HistorySettings:
+  SequenceColumns: Version
+Columns:
+  - { SourceColumn: OrderId, SourceDataType: int, IsPrimaryKey: true }
+  - { SourceColumn: Version, SourceDataType: bigint }
+",
+    example_targets: &[],
+};
+
+pub static INVALID_FULL_LOAD: Rule = Rule {
+    name: "invalid-full-load",
+    level: Level::Error,
+    summary: "A feed's `FullLandingTable` lacks its `FullAsOfQuery`, or the reverse, or cannot be filtered.",
+    explanation: "A full extract does not say when it was taken, and would undo the changes that came after it. So a \
+        feed with `FullLandingTable` needs `FullAsOfQuery`, and no other object has a use for it. The extract is read \
+        without the sequence and the effective date, so a source filter that reads those must be a condition.",
+    example: "\
+Connection: erp
+SourceTable: orders
+FullLandingTable: erp_orders_full
+HistorySettings:
+  SequenceColumns: Version
+Columns:
+  - { SourceColumn: OrderId, SourceDataType: int, IsPrimaryKey: true }
+  - { SourceColumn: Version, SourceDataType: bigint }
 ",
     example_targets: &[],
 };

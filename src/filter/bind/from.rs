@@ -86,10 +86,13 @@ fn without_old_hints(factor: &TableFactor) -> Option<TableFactor> {
 }
 
 impl Binder<'_> {
-    /// Opens the frame of a source filter that is a condition.
+    /// Opens the frame of a filter that is a condition.
     pub fn enter_row(&mut self) {
         let own = self.context.own;
         self.frames.push(Frame { clause: Clause::Where, ..Frame::default() });
+        if self.context.role == Role::DeliveryCheck {
+            return;
+        }
         let called = own.landing.parts().map(str::to_owned).collect();
         let shape = Shape { open: self.context.role == Role::AdoptedRow, ..landing_shape(own, true) };
         self.add_table(Found { relation: Relation::Row, shape, holds: Holds::Delivery, called, range: 0..0 }, None);

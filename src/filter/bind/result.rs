@@ -12,7 +12,7 @@ use crate::filter::{Finding, Returned, Role, rules, same_name};
 use crate::model::data_type::DataType;
 use crate::model::filter::Type;
 use crate::model::filter::{Body, Expr, Item, Join, JoinKind, Kind, Literal, Query, Relation, Select, Shape};
-use crate::model::table::HISTORY_COLUMNS;
+use crate::model::table::{Column, HISTORY_COLUMNS};
 
 /// A column of the history table. Those that histc adds have no index among the declared ones.
 struct Matched {
@@ -21,13 +21,23 @@ struct Matched {
     data_type: DataType,
 }
 
+impl Matched {
+    fn declared(index: usize, column: &Column) -> Matched {
+        Matched { index: Some(index), name: column.name.clone(), data_type: column.data_type }
+    }
+}
+
 impl Binder<'_> {
     pub fn result(&mut self, query: &mut Query) -> Vec<Returned> {
         let items = &query.selects_mut()[0].items;
         let mut columns: Vec<Matched> = Vec::new();
-        for item in items {
-            let column = self.matched(item, &columns);
-            columns.extend(column);
+        if self.context.role == Role::FullAsOf {
+            columns = self.sequence(items).unwrap_or_default();
+        } else {
+            for item in items {
+                let column = self.matched(item, &columns);
+                columns.extend(column);
+            }
         }
         if columns.len() < items.len() {
             return Vec::new();
@@ -51,6 +61,29 @@ impl Binder<'_> {
         fields
             .filter_map(|(column, field)| Some(Returned { column: column.index?, exact_type: field.declared }))
             .collect()
+    }
+
+    /// The sequence column that each item stands for: by name, or by position where no name says otherwise.
+    fn sequence(&mut self, items: &[Item]) -> Option<Vec<Matched>> {
+        let (own, sequence) = (self.context.own, self.context.sequence);
+        let called = |name: &str, spelt: fn(&Column) -> &str| {
+            sequence.iter().copied().find(|at| same_name(spelt(&own.columns[*at]), name))
+        };
+        let by_name = |name| called(name, |column| &column.source).or_else(|| called(name, |column| &column.name));
+        let named: Vec<_> = items.iter().map(|item| item.name().and_then(by_name)).collect();
+        let order: Vec<_> = named.iter().zip(sequence).map(|(named, placed)| named.unwrap_or(*placed)).collect();
+        let is_listed = items.iter().all(|item| item.value().is_some());
+        if is_listed && items.len() == sequence.len() && sequence.iter().all(|at| order.contains(at)) {
+            return Some(order.into_iter().map(|index| Matched::declared(index, &own.columns[index])).collect());
+        }
+        if !self.has_errors() {
+            let names: Vec<_> = sequence.iter().map(|at| own.columns[*at].source.as_str()).collect();
+            let message = "`FullAsOfQuery` must return each sequence column once, and nothing else";
+            let help = format!("return one value for each, by name or in order; {}", listed(&names));
+            let finding = Finding::new(&rules::RESULT, &self.source.whole(), message);
+            self.findings.push(finding.label("returns other columns").help(help));
+        }
+        None
     }
 
     fn matched(&mut self, item: &Item, earlier: &[Matched]) -> Option<Matched> {
@@ -84,11 +117,7 @@ impl Binder<'_> {
         let index = if is_source_filter { by_source().or_else(by_history) } else { by_history() };
         let added = HISTORY_COLUMNS.iter().find(|(added, _)| !is_source_filter && same_name(added, name));
         let column = match (index, added) {
-            (Some(index), _) => Matched {
-                index: Some(index),
-                name: own.columns[index].name.clone(),
-                data_type: own.columns[index].data_type,
-            },
+            (Some(index), _) => Matched::declared(index, &own.columns[index]),
             (None, Some((name, data_type))) => Matched { index: None, name: (*name).to_owned(), data_type: *data_type },
             (None, None) => {
                 let names: Vec<&str> = own.columns.iter().map(|column| column.name.as_str()).collect();

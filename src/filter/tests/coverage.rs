@@ -31,6 +31,7 @@ fn the_engine_tests_call_each_translated_row() {
     for dialect in [Dialect::Spark, Dialect::Tsql] {
         let context = Context {
             role: Role::SourceFilter,
+            sequence: &[],
             own: &own,
             catalog: &catalog,
             dialect: Some(dialect),

@@ -84,7 +84,10 @@ impl Case {
         );
         let catalog = Catalog::new(vec![(orders.clone(), true), (people, true)]);
         let Case { role, dialect, targets, has_source_filter } = self;
-        analyse(text, &Context { role, own: &orders, catalog: &catalog, dialect, targets, has_source_filter })
+        analyse(
+            text,
+            &Context { role, own: &orders, catalog: &catalog, dialect, targets, has_source_filter, sequence: &[3, 6] },
+        )
     }
 
     /// The filter, its findings with the text that each points at, and its SQL for each target.

@@ -1,6 +1,7 @@
 //! From files on disk to findings and histories.
 
 mod columns;
+mod feeds;
 mod keys;
 mod landing;
 mod names;

@@ -1,0 +1,65 @@
+//! The settings that make a load refuse a delivery that looks wrong, or set its bad rows aside.
+
+use super::fields::{Field, Fields};
+use super::filter_text::{self, FilterText};
+use super::keys::{self, Key};
+use crate::diagnostic::{Located, Report};
+use crate::model::filter::same_name;
+use crate::model::history::Percent;
+
+#[derive(Clone, Debug, Default)]
+pub struct GivenSafeguards {
+    pub delete_limit: Option<Located<Percent>>,
+    pub delete_limit_from: Option<Located<u32>>,
+    pub allows_empty: Option<Located<bool>>,
+    pub max_rejected_rows: Option<Located<u32>>,
+    /// The defaults' first, less those whose name is given again.
+    pub checks: Vec<(String, FilterText)>,
+}
+
+impl GivenSafeguards {
+    pub(super) fn read(history: &Fields, defaults: &Self, report: &mut Report) -> Self {
+        let mut count =
+            |key: &Key| history.get(key).and_then(|field| Some(field.located(field.count(report)?, report)));
+        let (delete_limit_from, max_rejected_rows) = (count(&keys::DELETE_LIMIT_FROM), count(&keys::MAX_REJECTED_ROWS));
+        let delete_limit = history.get(&keys::MAX_DELETE_PERCENT).and_then(|field| percent(field, report));
+        let allows_empty = history.get(&keys::ALLOW_EMPTY_DELIVERY);
+        let allows_empty = allows_empty.and_then(|field| Some(field.located(field.flag(report)?, report)));
+        let own = history.get(&keys::DELIVERY_CHECKS).map(|field| checks(field, report)).unwrap_or_default();
+        let is_replaced = |name: &str| own.iter().any(|(again, _)| same_name(again, name));
+        let inherited: Vec<_> = defaults.checks.iter().filter(|(name, _)| !is_replaced(name)).cloned().collect();
+        GivenSafeguards {
+            delete_limit: delete_limit.or_else(|| defaults.delete_limit.clone()),
+            delete_limit_from: delete_limit_from.or_else(|| defaults.delete_limit_from.clone()),
+            allows_empty: allows_empty.or_else(|| defaults.allows_empty.clone()),
+            max_rejected_rows: max_rejected_rows.or_else(|| defaults.max_rejected_rows.clone()),
+            checks: inherited.into_iter().chain(own).collect(),
+        }
+    }
+
+    /// The limit on rejected rows, if any can be.
+    pub fn rejects(&self) -> Option<&Located<u32>> {
+        self.max_rejected_rows.as_ref().filter(|limit| limit.value > 0)
+    }
+}
+
+fn checks(field: Field, report: &mut Report) -> Vec<(String, FilterText)> {
+    let named = field.named(report).into_iter();
+    named.filter_map(|(name, check)| Some((name.to_owned(), filter_text::read_if_shaped(check, report)?))).collect()
+}
+
+fn percent(field: Field, report: &mut Report) -> Option<Located<Percent>> {
+    const MOST_DECIMALS: usize = 4;
+    let written = field.node.text().unwrap_or_default().trim();
+    let number = written.strip_suffix('%').unwrap_or(written).trim_end();
+    let decimals = number.split_once('.').map_or("", |(_, decimals)| decimals.trim_end_matches('0'));
+    let is_plain = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') && decimals.len() <= MOST_DECIMALS;
+    match number.parse() {
+        Ok(percent @ 0.0..=100.0) if is_plain => Some(field.located(Percent(percent), report)),
+        _ => field.refuse(
+            "a number from 0 to 100",
+            "write `20` for a fifth, with at most four decimals after a point",
+            report,
+        ),
+    }
+}
