@@ -53,6 +53,27 @@ class Definition:
     def stored(self) -> dict[str, Type]:
         return {column.name: column.type for column in self.columns if column.is_stored}
 
+    @property
+    def is_feed(self) -> bool:
+        return "SequenceColumns" in self.settings
+
+    @property
+    def sets_rows_aside(self) -> bool:
+        return int(self.settings.get("MaxRejectedRows", 0)) > 0
+
+    @property
+    def placing(self) -> list[str]:
+        """The source columns that give a feed's events their order and date. Its full extract lacks them."""
+        sequence = self.settings.get("SequenceColumns", [])
+        dates = [self.settings["EffectiveDateColumn"]] if sequence and "EffectiveDateColumn" in self.settings else []
+        return [*([sequence] if isinstance(sequence, str) else sequence), *dates]
+
+    @property
+    def in_events(self) -> dict[str, Type]:
+        return {
+            column.name: column.type for column in self.columns if column.is_stored or column.source in self.placing
+        }
+
     def write(self, folder: Path, name: str, batch_table: str) -> None:
         columns = [
             {"SourceColumn": column.source, "SourceDataType": column.type.declared, "IsPrimaryKey": column.is_key}

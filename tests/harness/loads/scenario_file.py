@@ -45,17 +45,28 @@ class Step:
     batches: list[Mapping[str, str]] | None = None
     tables: Mapping[str, Any] = field(default_factory=dict)
     plant: list[Any] | None = None
+    damage: list[str] = field(default_factory=list)
     landing: Any = None
     deliver: list[Any] | None = None
+    full: list[Any] | None = None
     run: list[str] | None = None
     rollback: str | None = None
     interrupted: str | None = None
+    stopped: str | None = None
     refused: str | list[str] | None = None
     returns: list[str | None] | None = None
     preview: Mapping[str, str] | None = None
+    bad_values: list[Any] | None = None
     history: Any = None
+    events: Any = None
+    rejects: list[Any] | None = None
     audit: list[list[str]] | None = None
     views: Mapping[str, list[Any]] = field(default_factory=dict)
+    believed: Mapping[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def delivers(self) -> bool:
+        return self.deliver is not None or self.full is not None
 
 
 @dataclass(frozen=True)

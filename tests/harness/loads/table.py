@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import toolchain
 from harness.engine import Engine, EngineError, ResultSet, Row, TableName, Value
 from harness.spark import SparkEngine
+from harness.spark.engine import statements
 
 from .definition import PREFIX, Definition, named
 from .types import TEXT, Type
@@ -27,6 +28,13 @@ HISTORY_COLUMNS = {
     "Row_Is_Latest": SMALLINT,
     "Row_Is_Deleted": SMALLINT,
 }
+EVENT_COLUMNS = {
+    "Inserted_Batch_Execution_Id": BIGINT,
+    "Row_Is_Deleted": SMALLINT,
+    "Row_Is_Reconciled": SMALLINT,
+    "Row_Effective_Date": MOMENT,
+}
+REJECT_COLUMNS = {"Batch_Execution_Id": BIGINT, "Landing_Table": TEXT, "Row_Key": TEXT, "Reason": TEXT}
 BATCH_COLUMNS = {"Batch_Execution_Id": BIGINT, "Batch_Execution_Date": MOMENT, "Allow_Mass_Delete": TEXT}
 VIEW_COLUMNS = {
     "current": HISTORY_COLUMNS,
@@ -74,6 +82,7 @@ class Table:
         self.define(definition)
         self._deployed = self._project
         self.stored = definition.stored
+        self.in_events = definition.in_events
         if batch_table is None:
             # Keeping the batches in Delta would double the cost of a load.
             if isinstance(engine, SparkEngine) and not engine.session.stock:
@@ -102,12 +111,27 @@ class Table:
     def output(self) -> Path:
         return self._project / "sql" / self.engine.target
 
+    @property
+    def full_landing(self) -> tuple[str, ...]:
+        return self._table_name(self.definition, "FullLandingTable", "dbo")
+
+    @property
+    def owned(self) -> dict[str, tuple[str, ...]]:
+        """The tables that the scripts write."""
+        has = {"events": self.definition.is_feed, "rejects": self.definition.sets_rows_aside}
+        return {"history": self.history} | {role: self._beside(f"_{role}") for role in has if has[role]}
+
+    @property
+    def no_changes(self) -> dict[str, int]:
+        return NO_CHANGES | ({"reject": 0} if self.definition.sets_rows_aside else {})
+
     def write_migration(self) -> bool:
         """Whether the deployed table needs the script `migrate`, which the caller then runs."""
         options = ["--target", self.engine.target, "--out", "sql"]
         toolchain.call(self._histc, "diff", self._deployed, self._project, *options, cwd=self._project)
         self._deployed = self._project
         self.stored |= self.definition.stored
+        self.in_events |= self.definition.in_events
         return self.has_script("migrate")
 
     def has_script(self, name: str) -> bool:
@@ -138,14 +162,24 @@ class Table:
         self.engine.replace_table(table, declared, rows)
 
     def read(self, columns: Mapping[str, Type], view: str = "") -> Rows:
-        """These columns of the history table, or of its view with that ending."""
-        *schema, name = self.history
-        found = self.engine.rows((*schema, name + view)).dicts()
+        """These columns of the history table, or of its view or table with that ending."""
+        found = self.engine.rows(self._beside(view)).dicts()
         target = self.engine.target
         return Counter(tuple(kind.comparable(row[name], target) for name, kind in columns.items()) for row in found)
 
     def versions(self) -> Rows:
         return self.read(self.stored | HISTORY_COLUMNS)
+
+    def events(self) -> Rows:
+        return self.read(self.in_events | EVENT_COLUMNS, "_events")
+
+    def rejects(self) -> Rows:
+        names = (column.name for column in self.definition.columns)
+        landed = {f"Source_{name}" if name in REJECT_COLUMNS else name: TEXT for name in names}
+        return self.read(REJECT_COLUMNS | landed, "_rejects")
+
+    def contents(self) -> dict[str, Rows]:
+        return {role: Counter(self.engine.rows(name).rows) for role, name in self.owned.items()}
 
     def as_stored(self, columns: Mapping[str, Type], rows: Iterable[Sequence[Value]]) -> Rows:
         """What `read` should return for these values."""
@@ -154,13 +188,30 @@ class Table:
 
     def preview(self) -> dict[Value, Value]:
         result = self.run("preview")[-1]
-        assert result.columns == ["Change", "Row_Count"] and len(result.rows) == 4, result
+        assert result.columns == ["Change", "Row_Count"] and len(result.rows) == len(self.no_changes), result
         return {row[0]: row[1] for row in result.rows}
 
     def audit(self) -> list[Row]:
         result = self.run("audit")[-1]
         assert result.columns == ["Problem", "Row_Key", "Detail"], result
         return result.rows
+
+    def bad_values(self) -> list[Row]:
+        result = self.run("rejects")[-1]
+        assert result.columns == ["Row_Key", "Column_Name", "Value", "Reason"], result
+        return result.rows
+
+    def run_until_written(self, script: str, role: str) -> None:
+        """Stops a script as soon as it has committed to one of the owned tables. T-SQL commits them all at once."""
+        if not isinstance(self.engine, SparkEngine):
+            self.engine.run(script)
+            return
+        before = self.engine.version(self.owned[role])
+        for statement in statements(script)[:-1]:
+            self.engine.run(statement)
+            if self.engine.version(self.owned[role]) != before:
+                return
+        raise AssertionError(f"no statement before the last wrote to the {role}")
 
     def refusal(self, script: str | Callable[[], object]) -> str:
         """The cause that a script gives for refusing, once it is certain that it wrote nothing."""
@@ -174,13 +225,17 @@ class Table:
         # An engine or driver may put its own tag in brackets first.
         opening = re.search(rf"(^|\] ?)histc: {re.escape('.'.join(self.history))}: ", message)
         assert opening, f"not a refusal that names the table: {message}"
-        assert self._state() == before, f"history changed, although the script was refused: {message}"
+        assert self._state() == before, f"a table changed, although the script was refused: {message}"
         return message[opening.end() :]
 
     def _state(self) -> object:
         if isinstance(self.engine, SparkEngine):
-            return self.engine.version(self.history)
-        return Counter(self.engine.rows(self.history).rows)
+            return [self.engine.version(name) for name in self.owned.values()]
+        return self.contents()
+
+    def _beside(self, ending: str) -> tuple[str, ...]:
+        *schema, name = self.history
+        return (*schema, name + ending)
 
     def _table_name(self, definition: Definition, key: str, schema: str) -> tuple[str, ...]:
         own = definition.options.get(key)
@@ -188,6 +243,19 @@ class Table:
 
     def _path(self, script: str) -> Path:
         return self.output / ("" if "/" in script else self.name) / f"{script}.sql"
+
+
+def with_phrases(found: Iterable[Row], expected: Rows, places: Sequence[int]) -> Rows:
+    """The rows found, with the expected row in place of each that only says more than it in those places."""
+
+    def says(row: Row, wanted: Row) -> bool:
+        pairs = enumerate(zip(row, wanted, strict=True))
+        return all(str(part) in str(whole) if at in places else part == whole for at, (whole, part) in pairs)
+
+    matched = Rows()
+    for row in found:
+        matched[next((wanted for wanted in expected - matched if says(row, wanted)), row)] += 1
+    return matched
 
 
 def assert_same(found: Rows, expected: Rows, what: str) -> None:
