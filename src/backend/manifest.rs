@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::run::{Run, Step};
 use super::{Files, stamp};
+use crate::model::names::Owned;
 use crate::model::script::Script;
 use crate::sql::quote;
 
@@ -31,7 +32,13 @@ struct Table<'a> {
     name: &'a str,
     definition: &'a str,
     landing: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    full_landing: Option<String>,
     history: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rejects: Option<String>,
     after: &'a [&'a str],
     scripts: Scripts,
 }
@@ -56,11 +63,15 @@ pub fn files(run: &Run, scripts: &[Script]) -> Files {
 fn table<'a>(run: &Run, step: &'a Step, scripts: &[Script]) -> Table<'a> {
     let table = &step.history.table;
     let files = scripts.iter().filter(|script| script.applies_to(step.history)).map(|script| script.file_name());
+    let owned = |kind| quote::table(run.target, &table.name_of(kind));
     Table {
         name: &table.name,
         definition: &step.history.defined_in,
         landing: quote::table(run.target, &table.landing),
         history: quote::table(run.target, &table.history),
+        full_landing: step.history.full_landing.as_ref().map(|name| quote::table(run.target, name)),
+        events: step.history.has_events().then(|| owned(Owned::Events)),
+        rejects: step.history.has_rejects().then(|| owned(Owned::Rejects)),
         after: &step.after,
         scripts: files.map(|file| (file.trim_end_matches(".sql"), format!("{}/{file}", table.name))).collect(),
     }

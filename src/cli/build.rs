@@ -34,7 +34,7 @@ pub struct Args {
     /// The folder to write to, with a sub-folder for each target [default: the project's]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The files to write for each table [default: the project's, or create,load,merge,delete]
+    /// The files to write for each table [default: the project's, or create,load,merge,delete,reconcile]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = script_names())]
     scripts: Vec<String>,
     /// The ways to run every load that are written too [default: the project's, or none]

@@ -3,11 +3,14 @@
 use super::sentence::{Change, Risk, listed};
 use super::widening::{self, Widening};
 use crate::model::data_type::DataType;
+use crate::model::filter::same_name;
+use crate::model::history::History;
 use crate::model::spelling::{LandingTypes, Spelling};
 use crate::model::table::{Column, Table};
 use crate::model::target::Target;
 
-pub fn compare(old: &Table, new: &Table, targets: &[Target]) -> Vec<Change> {
+pub fn compare(before: &History, after: &History, targets: &[Target]) -> Vec<Change> {
+    let (old, new) = (&*before.table, &*after.table);
     let removed: Vec<_> = old.stored().filter(|column| new.namesake(&column.name).is_none()).collect();
     let added: Vec<_> = new.stored().filter(|column| old.namesake(&column.name).is_none()).collect();
     let mut changes = Vec::from_iter(another_key(old, new));
@@ -30,12 +33,25 @@ pub fn compare(old: &Table, new: &Table, targets: &[Target]) -> Vec<Change> {
             changes.extend(settings(was, column, targets));
         }
     }
-    for column in new.columns.iter().filter(|column| !column.is_stored) {
-        match old.columns.iter().find(|was| was.source.eq_ignore_ascii_case(&column.source)) {
-            Some(was) if was.data_type == column.data_type => changes.extend(settings(was, column, &[])),
-            _ => {
-                let words = format!("Column {{}} is read as {} and checked, but not stored.", column.data_type);
-                changes.push(Change::new(Risk::Low, words, &[&column.source]));
+    // A feed's events hold its sequence and date, whether or not history does.
+    let is_in_both = |was: &&Column| was.is_stored && new.namesake(&was.name).is_some();
+    let unstored_somewhere: Vec<_> =
+        before.event_columns().filter(|was| before.has_events() && !is_in_both(was)).collect();
+    let in_events = |column: &Column| {
+        let was = unstored_somewhere.iter().copied().find(|was| same_name(&was.name, &column.name))?;
+        after.event_columns().any(|own| own == column).then_some(was)
+    };
+    for column in &new.columns {
+        if let Some(was) = in_events(column) {
+            changes.extend(retyped(was, column, targets));
+            changes.extend(settings(was, column, targets));
+        } else if !column.is_stored {
+            match old.columns.iter().find(|was| was.source.eq_ignore_ascii_case(&column.source)) {
+                Some(was) if was.data_type == column.data_type => changes.extend(settings(was, column, &[])),
+                _ => {
+                    let words = format!("Column {{}} is read as {} and checked, but not stored.", column.data_type);
+                    changes.push(Change::new(Risk::Low, words, &[&column.source]));
+                }
             }
         }
     }

@@ -6,9 +6,11 @@ pub mod base;
 mod columns;
 pub mod earlier;
 mod environments;
+mod feeds;
 mod pairing;
 mod policy;
 pub mod report;
+mod safeguards;
 mod sentence;
 mod settings;
 mod widening;
@@ -89,7 +91,7 @@ fn changed(old: &History, new: &History, targets: &[Target]) -> Vec<Change> {
     let Table { name, landing, history, columns: _ } = &*new.table;
     let mut changes = Vec::from_iter(renamed(&old.table, name, history, targets));
     changes.extend(policy::compare(old, new, landing));
-    changes.extend(columns::compare(&old.table, &new.table, targets));
+    changes.extend(columns::compare(old, new, targets));
     changes
 }
 
@@ -111,6 +113,8 @@ fn stopped<'a>(history: &History, project: &'a Project) -> Option<&'a WithoutHis
 
 fn started(new: &History, old: Option<&Project>) -> Change {
     let deletes = match new.deletes() {
+        DeletePolicy::None if new.can_delete() => "Only a flagged row deletes its key.",
+        DeletePolicy::None if new.full_landing.is_some() => "Only a full load deletes.",
         DeletePolicy::None => "Nothing is ever deleted.",
         DeletePolicy::All => "Deletes cover the whole table.",
         DeletePolicy::Scoped(_) => "Deletes are limited by a filter.",
@@ -123,7 +127,8 @@ fn started(new: &History, old: Option<&Project>) -> Change {
         ),
         None => (Risk::Low, "The object is new, and keeps its history in {}."),
     };
-    Change::new(risk, format!("{opening} {deletes}"), &[&new.table.history])
+    let feed = if new.has_events() { " It is a feed." } else { "" };
+    Change::new(risk, format!("{opening}{feed} {deletes}"), &[&new.table.history])
 }
 
 fn ended(old: &History, new: &Project) -> Change {

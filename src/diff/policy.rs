@@ -1,26 +1,71 @@
 //! Changes to what a load takes in, deletes and dates.
 
 use super::sentence::{Change, Risk, listed};
+use super::{feeds, safeguards};
 use crate::filter::{self, Surroundings};
-use crate::model::history::{DeletePolicy, DuplicateKeys, Filters, FirstVersion, History, Percent};
+use crate::model::history::{DeletePolicy, DeletedWhen, DeliveryKind, DuplicateKeys, Filters, FirstVersion, History};
 use crate::model::table::TableName;
 use crate::model::target::Target;
 
 pub fn compare(old: &History, new: &History, landing: &TableName) -> Vec<Change> {
     // Where an object is defined means nothing to its data.
-    let History { table, source_filter, first_version, effective_date, .. } = new;
-    let (deletes, duplicates) = (new.deletes(), &new.duplicates());
-    let (scope, limit) = (deletes.scope(), new.safeguards.delete_limit);
+    let History {
+        table,
+        defined_in: _,
+        delivery,
+        source_filter,
+        deleted_when,
+        first_version,
+        effective_date,
+        safeguards,
+        full_landing,
+    } = new;
+    let [of_deletes, of_keys] = match (&old.delivery, delivery) {
+        (DeliveryKind::Snapshot { .. }, DeliveryKind::Snapshot { deletes, duplicates }) => {
+            [other_deletes(old, new, deletes.scope()), other_duplicates(old, *duplicates)]
+        }
+        (_, DeliveryKind::Feed { sequence: _, full_as_of }) => {
+            [feeds::other_sequence(old, new), feeds::other_as_of(old, full_as_of.as_ref())]
+        }
+        _ => [feeds::other_sequence(old, new), None],
+    };
     let found = [
-        other_deletes(old, new, scope),
-        other_source_filter(old, source_filter.as_ref(), deletes),
-        other_limit(old, limit, deletes),
-        other_landing(old, landing, deletes),
-        other_duplicates(old, *duplicates),
+        of_deletes,
+        other_flag(old, deleted_when.as_ref()),
+        other_source_filter(old, source_filter.as_ref(), new.deletes()),
+        other_landing(old, landing, new.deletes()),
+        other_full_landing(old, full_landing.as_ref()),
+        of_keys,
         other_first_version(old, *first_version),
         other_effective_date(old, effective_date.map(|index| &table.columns[index].name)),
     ];
-    found.into_iter().flatten().collect()
+    found.into_iter().flatten().chain(safeguards::compare(&old.safeguards, safeguards, new)).collect()
+}
+
+fn other_flag(old: &History, deleted_when: Option<&DeletedWhen>) -> Option<Change> {
+    // Another spelling matters only to a feed, whose past it freezes.
+    let [was, now] =
+        [old.deleted_when.as_ref(), deleted_when].map(|own| own.map(|DeletedWhen { condition, text: _ }| condition));
+    let shown = difference(was, now)?;
+    let (risk, words) = match shown {
+        (None, _) => (Risk::High, "A delivered row now deletes its key, where DeletedWhen is true."),
+        (_, None) => (Risk::Medium, "DeletedWhen is gone: the rows that it flagged are now loaded as live rows."),
+        _ => (Risk::High, "DeletedWhen changes, so other rows delete their key."),
+    };
+    Some(Change::new(risk, words, &[]).showing(shown))
+}
+
+fn other_full_landing(old: &History, table: Option<&TableName>) -> Option<Change> {
+    Some(match (&old.full_landing, table) {
+        (Some(was), Some(now)) if was == now => return None,
+        (Some(was), Some(now)) => Change::new(Risk::High, "A full load now reads {}, not {}.", &[now, was]),
+        (None, Some(now)) => {
+            Change::new(Risk::High, "A full load now reads {}, and deletes every live row that it lacks.", &[now])
+        }
+        (was, None) => {
+            Change::new(Risk::Medium, "A full load read {}, and is now the ordinary load.", &[was.as_ref()?])
+        }
+    })
 }
 
 fn other_landing(old: &History, landing: &TableName, deletes: &DeletePolicy) -> Option<Change> {
@@ -93,7 +138,7 @@ fn other_source_filter(old: &History, filter: Option<&Filters>, deletes: &Delete
 }
 
 /// Both filters as histc prints them, which leaves out layout and comments, for the first target where they differ.
-fn difference(old: Option<&Filters>, new: Option<&Filters>) -> Option<(Option<String>, Option<String>)> {
+pub fn difference(old: Option<&Filters>, new: Option<&Filters>) -> Option<(Option<String>, Option<String>)> {
     let for_target = |target| {
         let printed = |filters: Option<&Filters>| match filters {
             Some(filters) => print(filters, target).map(Some),
@@ -113,23 +158,6 @@ fn print(filters: &Filters, target: Target) -> Option<String> {
     let ctes = printed.ctes.iter().map(|(name, query)| format!("{name} AS (\n  {}\n)", query.replace('\n', "\n  ")));
     let ctes = ctes.collect::<Vec<_>>().join(",\n");
     Some(if ctes.is_empty() { printed.body } else { format!("WITH {ctes}\n{}", printed.body) })
-}
-
-fn other_limit(old: &History, limit: Option<Percent>, deletes: &DeletePolicy) -> Option<Change> {
-    let (risk, words) = match (old.safeguards.delete_limit.map(|own| own.0), limit.map(|own| own.0)) {
-        (was, now) if was == now || matches!(deletes, DeletePolicy::None) => return None,
-        (was, None) => {
-            (Risk::High, format!("A load could delete {}% of the rows in scope, and now has no limit.", was?))
-        }
-        (None, Some(now)) => {
-            (Risk::Low, format!("A load that would delete more than {now}% of the rows in scope is now refused."))
-        }
-        (Some(was), Some(now)) => (
-            if now > was { Risk::High } else { Risk::Low },
-            format!("A load could delete {was}% of the rows in scope, and can now delete {now}%."),
-        ),
-    };
-    Some(Change::new(risk, words, &[]))
 }
 
 fn other_duplicates(old: &History, duplicates: DuplicateKeys) -> Option<Change> {

@@ -105,6 +105,44 @@ fn what_would_lose_history_is_an_error_and_nothing_is_written() {
 }
 
 #[test]
+fn feeds_and_safeguards_have_their_sentences() {
+    let feed = |more: &str| with(&format!("SequenceColumns: Yr\n  {more}"));
+    let full = |table: &str, as_of: u8| {
+        format!("{}FullLandingTable: {table}\n", feed(&format!("FullAsOfQuery: SELECT {as_of}")))
+    };
+    let check = |name: &str, least: u8| {
+        with(&format!("DeliveryChecks: {{ {name}: (SELECT COUNT(*) FROM dbo.erp_orders) > {least} }}"))
+    };
+    let unstored =
+        |own: &str| feed("").replace("Yr, SourceDataType: int", &format!("Yr, SourceDataType: {own}, IsStored: false"));
+    let changes = [
+        (ORDERS.to_owned(), feed("")),
+        (feed(""), with("SequenceColumns: [Yr, Placed]")),
+        (feed(""), feed("").replace("Yr,", "Year, HistoryColumn: Yr,").replace("ns: Yr", "ns: year")),
+        (unstored("int"), unstored("bigint")),
+        (feed(""), feed("DeletedWhen: Amount < 0")),
+        (feed("DeletedWhen: Amount < 0"), feed("DeletedWhen: (Amount < 0)")),
+        (with("DeletedWhen: Amount < 0"), with("DeletedWhen: Amount <= 0")),
+        (feed(""), full("a", 1)),
+        (full("a", 1), full("b", 2)),
+        (with("MaxDeletePercent: 5"), with("MaxDeletePercent: 5\n  DeleteLimitFrom: 10\n  AllowEmptyDelivery: false")),
+        (ORDERS.to_owned(), with("MaxRejectedRows: 5")),
+        (with("MaxRejectedRows: 5"), with("MaxRejectedRows: 6")),
+        (check("a", 1), check("b", 1)),
+        (check("a", 1), check("A", 2)),
+    ];
+    let mut said = String::new();
+    for (old, new) in &changes {
+        for run in [diff(old, new, ""), diff(new, old, "")] {
+            assert_eq!(run.status, i32::from(run.stdout.contains("  error ")), "{}{}", run.stdout, run.stderr);
+            said.extend(run.stdout.lines().filter(|line| line.starts_with(' ')).flat_map(|line| [line, "\n"]));
+        }
+        said.push('\n');
+    }
+    snapshot("feeds", &said);
+}
+
+#[test]
 fn an_unrelated_object_in_the_same_file_is_no_rename() {
     let run = diff(ORDERS, &ORDERS.replace("orders", "stock").replace("Placed", "Counted"), "");
     assert_eq!(run.status, 0);

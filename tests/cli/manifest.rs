@@ -104,3 +104,14 @@ fn build_knows_each_of_these_files_as_its_own() {
     assert_eq!(count(), plain);
     assert_eq!(histc(&project, "build --target spark --orchestration procedures").status, 2);
 }
+
+#[test]
+fn it_names_the_further_tables_of_those_that_have_them() {
+    let settings = "FullLandingTable: everything\nHistorySettings: {SequenceColumns: Year, MaxRejectedRows: 1, FullAsOfQuery: SELECT 1}";
+    let project = folder(&[("histc.yaml", "Scripts: create"), ("a.yaml", &object("a", settings))]);
+    let table = &manifest(&project, ".")["tables"][0];
+    assert_eq!(
+        [&table["full_landing"], &table["events"], &table["rejects"]],
+        ["dbo.everything", "his.m_a_events", "his.m_a_rejects"]
+    );
+}

@@ -1,0 +1,35 @@
+//! Changes that only a feed knows.
+
+use super::policy::difference;
+use super::sentence::{Change, Risk, listed};
+use crate::model::history::{DeliveryKind, Filters, History};
+
+/// At least one of the two is a feed. One that keeps its sequence can still freeze its past.
+pub fn other_sequence(old: &History, new: &History) -> Option<Change> {
+    let names = |history: &History| history.sequence_columns().map(|own| own.name.to_lowercase()).collect::<Vec<_>>();
+    let [was, now] = [old, new].map(|history| listed(history.sequence_columns().map(|own| own.name.as_str())));
+    if !old.has_events() {
+        let words = "The table becomes a feed, in the order of {}: a key that is not delivered stays as it is. \
+            Its stored versions are frozen, so no late event is put among them.";
+        Some(Change::new(Risk::Medium, words, &[&now]))
+    } else if !new.has_events() {
+        let words = "The table was a feed, in the order of {}, and its deliveries would be taken for snapshots. \
+            Keep SequenceColumns, or start a new history under another object name.";
+        Some(Change::new(Risk::Error, words, &[&was]))
+    } else if names(old) != names(new) {
+        let words = "The sequence was {} and is now {}, so new events would have no place among the stored ones. \
+            Keep it, with HistoryColumn if a column was renamed, or start a new history under another object name.";
+        Some(Change::new(Risk::Error, words, &[&was, &now]))
+    } else {
+        let words = "The next load freezes the past, since the columns, the effective date or the text of DeletedWhen \
+            change: a late event at or before a key's last stored one then changes nothing.";
+        (old.definition_id() != new.definition_id()).then(|| Change::new(Risk::Medium, words, &[]))
+    }
+}
+
+/// A query that comes or goes does so with the full landing table, which has a sentence of its own.
+pub fn other_as_of(old: &History, query: Option<&Filters>) -> Option<Change> {
+    let DeliveryKind::Feed { full_as_of: Some(was), .. } = &old.delivery else { return None };
+    let words = "FullAsOfQuery changes. If it is ahead of the extract, a full load undoes the changes in between.";
+    Some(Change::new(Risk::High, words, &[]).showing(difference(Some(was), Some(query?))?))
+}
