@@ -2,6 +2,7 @@
 
 mod adoption;
 mod dbt;
+mod deployment;
 mod filters;
 mod fragment;
 mod manifest;

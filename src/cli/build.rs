@@ -57,9 +57,10 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let Some(mut project) = check::load(&args.selection.request())? else { return Ok(Outcome::Findings) };
     project.settings.batch_id = args.batch_id.clone().or(project.settings.batch_id);
     choose_orchestration(args, &mut project)?;
+    let scripts = chosen_scripts(args, &project);
+    project.scripts = Some(scripts.clone());
     let no_folder = || Failure("there is no folder to write to; give --out DIR, or set Output in histc.yaml".into());
     let out = args.out.as_ref().or(project.output.as_ref()).ok_or_else(no_folder)?;
-    let scripts = chosen_scripts(args, &project);
     let staleness = Staleness::new(&project);
 
     // Every target is surveyed before any is written, so that an obstacle in one leaves all as they were.

@@ -1,13 +1,14 @@
 //! Changes to a table's key and columns.
 
 use super::sentence::{Change, Risk, listed};
-use super::widening::{self, Widening};
 use crate::model::data_type::DataType;
 use crate::model::filter::same_name;
 use crate::model::history::History;
 use crate::model::spelling::{LandingTypes, Spelling};
 use crate::model::table::{Column, Table};
 use crate::model::target::Target;
+use crate::plan::deployment;
+use crate::plan::widening::{self, Widening};
 
 pub fn compare(before: &History, after: &History, targets: &[Target]) -> Vec<Change> {
     let (old, new) = (&*before.table, &*after.table);
@@ -59,8 +60,8 @@ pub fn compare(before: &History, after: &History, targets: &[Target]) -> Vec<Cha
 }
 
 fn have_same_key(old: &Table, new: &Table) -> bool {
-    old.keys().count() == new.keys().count()
-        && old.keys().all(|key| new.namesake(&key.name).is_some_and(|own| own.is_key))
+    let [was, now] = [old, new].map(|table| deployment::key(table).to_lowercase());
+    was == now
 }
 
 fn another_key(old: &Table, new: &Table) -> Option<Change> {

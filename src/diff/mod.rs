@@ -13,7 +13,6 @@ pub mod report;
 mod safeguards;
 mod sentence;
 mod settings;
-mod widening;
 
 use crate::backend;
 use crate::model::history::{DeletePolicy, History};
@@ -87,8 +86,8 @@ pub fn compare<'a>(old: Option<&'a Project>, new: &'a Project) -> Diff<'a> {
 }
 
 fn changed(old: &History, new: &History, targets: &[Target]) -> Vec<Change> {
-    // The columns are looked up by name in their tables.
-    let Table { name, landing, history, columns: _ } = &*new.table;
+    // The columns are looked up by name in their tables, where an inactive one is one that has gone.
+    let Table { name, landing, history, columns: _, inactive: _ } = &*new.table;
     let mut changes = Vec::from_iter(renamed(&old.table, name, history, targets));
     changes.extend(policy::compare(old, new, landing));
     changes.extend(columns::compare(old, new, targets));

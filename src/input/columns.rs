@@ -25,6 +25,8 @@ pub const MOST_COLUMNS: usize = 1000;
 #[derive(Debug, Default)]
 pub struct Columns {
     pub active: Vec<Column>,
+    /// The names of the others, as far as they have any.
+    pub inactive: Vec<String>,
     /// Each column of `active` that has `IgnoreChanges`, and where.
     pub ignored: Vec<(usize, Place)>,
     /// The columns of `active` that say how they land. Their `spelling` is settled once the connection is known.
@@ -103,6 +105,8 @@ impl<'a> Reader<'a> {
                     "make it active; or remove `IsPrimaryKey`, if the other key columns are unique by themselves";
                 report.add(&INACTIVE_KEY, field.key_range, message, help);
             }
+            let names = [&keys::SOURCE_COLUMN, &keys::HISTORY_COLUMN].map(|key| fields.get(key)?.node.text());
+            self.columns.inactive.extend(names.into_iter().flatten().map(str::to_owned));
             return;
         }
         self.may_have_key |= key_flag != Some(false) || fields.has_mistakes();

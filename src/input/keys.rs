@@ -177,6 +177,7 @@ keys! {
         "A SELECT of one row: the sequence up to which a feed's FullLandingTable is complete.";
 
     SINGLE_NOTEBOOK = "SingleNotebook", Shape::Flag, "True: write only the notebook that runs every load, and none per table.";
+    AUTO_DEPLOY = "AutoDeploy", Shape::Flag, "True: each run first deploys what has changed, unless that rewrites a table.";
 }
 
 /// How values land. Each can stand on a column, an object, under `Defaults` or on a connection.
@@ -231,8 +232,17 @@ pub static CONNECTION_DOCUMENT: Section = Section {
 };
 
 /// What an environment can override.
-static DEPLOYMENT: &[&Key] =
-    &[&OUTPUT, &TARGETS, &ORCHESTRATION, &LAKEHOUSE, &LANDING_LAYER, &HISTORY_LAYER, &BATCH_TABLE, &BATCH_ID];
+static DEPLOYMENT: &[&Key] = &[
+    &OUTPUT,
+    &TARGETS,
+    &ORCHESTRATION,
+    &LAKEHOUSE,
+    &LANDING_LAYER,
+    &HISTORY_LAYER,
+    &BATCH_TABLE,
+    &BATCH_ID,
+    &AUTO_DEPLOY,
+];
 
 pub static PROJECT: Section = Section {
     place: "at the top level of the project file",

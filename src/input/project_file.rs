@@ -43,6 +43,7 @@ pub struct Deployment {
     pub history: Layer,
     pub batch_table: Option<Located<Vec<String>>>,
     pub batch_id: Option<BatchId>,
+    pub is_automatic: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,6 +129,7 @@ fn deployment(fields: &Fields, base: &Deployment, report: &mut Report) -> Deploy
             .and_then(|field| dotted::read(field, MOST_NAME_PARTS, report))
             .or(base.batch_table),
         batch_id: fields.get(&keys::BATCH_ID).and_then(|field| batch_id(field, report)).or(base.batch_id),
+        is_automatic: fields.flag(&keys::AUTO_DEPLOY, report).unwrap_or(base.is_automatic),
     }
 }
 

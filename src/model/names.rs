@@ -4,6 +4,8 @@ use super::table::{Column, Table, TableName};
 
 /// Beside the batch table.
 pub const LOAD_LOG: &str = "Load_Execution";
+/// Also beside it: what each table was deployed as.
+pub const DEFINITIONS: &str = "histc_definitions";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {

@@ -23,6 +23,8 @@ pub struct Table {
     pub history: TableName,
     /// The active columns, in declared order.
     pub columns: Vec<Column>,
+    /// The names of the inactive ones, in the landing table and in history.
+    pub inactive: Vec<String>,
 }
 
 impl Table {

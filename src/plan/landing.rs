@@ -63,3 +63,11 @@ pub fn spelling_settings(table: &Table) -> Option<String> {
     let named: String = settings.into_iter().filter_map(|(applies, names)| applies.then_some(names)).collect();
     parsed().any(|declared| !declared.is_text()).then(|| named + "NullText")
 }
+
+/// Opens the log's note on the landing columns that are none of `declared_names`.
+pub const UNDECLARED: &str = "landing columns that are not declared: ";
+
+/// An inactive column is left out on purpose.
+pub fn declared_names(table: &Table) -> impl Iterator<Item = &str> {
+    table.columns.iter().map(|column| &column.source).chain(&table.inactive).map(String::as_str)
+}

@@ -1,6 +1,7 @@
 //! What each script does, in no dialect: what it reads, what it refuses and what it writes.
 
 pub mod adoption;
+pub mod deployment;
 pub mod guards;
 pub mod header;
 pub mod landing;
@@ -10,3 +11,4 @@ pub mod names;
 pub mod phrase;
 pub mod rollback;
 pub mod transitions;
+pub mod widening;

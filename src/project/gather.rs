@@ -143,6 +143,7 @@ pub fn gather(scope: &Scope, request: &Request, checked: &mut Checked) -> Result
             scripts: config.scripts.clone(),
             orchestration: deployment.orchestration.clone(),
             single_notebook: config.single_notebook,
+            auto_deploy: deployment.is_automatic,
             lakehouse: deployment.lakehouse.clone(),
             environments: environments(scope, &config),
             connection_files: connection_files(&members, declared_in),

@@ -55,6 +55,7 @@ pub struct Project {
     pub scripts: Option<Vec<Script>>,
     pub orchestration: Vec<Orchestration>,
     pub single_notebook: bool,
+    pub auto_deploy: bool,
     pub lakehouse: Option<Lakehouse>,
     pub environments: Vec<Environment>,
     /// Every active object that keeps history, by table name.

@@ -111,6 +111,7 @@ impl<'a> Naming<'a> {
             landing: resolve(object.landing_table.as_ref(), &name, &self.deployment.landing, LANDING_SCHEMA),
             history: resolve(object.history_table.as_ref(), &name, &self.deployment.history, HISTORY_SCHEMA),
             columns: object.take_columns(),
+            inactive: std::mem::take(&mut object.columns.inactive),
             name,
         }
     }

@@ -42,6 +42,17 @@ pub fn literal(target: Target, text: &str) -> String {
     syntax(target).literal(text)
 }
 
+/// One T-SQL literal, of any number of lines, for SQL that histc wrote.
+pub fn script(target: Target, sql: &str) -> String {
+    format!("{}'{}'", literal(target, "").trim_end_matches('\''), sql.replace('\'', "''"))
+}
+
+/// One T-SQL literal for a JSON document, in which JSON's own escapes hide what a client would act on.
+pub fn json(target: Target, json: &str) -> String {
+    let escaped = |c: char| if c != '\n' && breaks_a_line(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    script(target, &json.chars().map(escaped).collect::<String>().replace("$(", "$\\u0028"))
+}
+
 /// `text` made safe to follow `-- `: one line, nothing to substitute, and nothing that a statement splitter looks for.
 pub fn comment(text: &str) -> String {
     let safe = |c| match c {

@@ -9,11 +9,7 @@ FROM (VALUES
 LEFT JOIN {{ landed }} AND l.COLUMN_NAME = c.source
 {% endif %}
 LEFT JOIN {{ stored }} AND h.COLUMN_NAME = c.name
-CROSS APPLY (SELECT CASE
-  WHEN h.CHARACTER_MAXIMUM_LENGTH <> 0 THEN CONCAT(h.DATA_TYPE, '(', REPLACE(h.CHARACTER_MAXIMUM_LENGTH, '-1', 'max'), ')')
-  WHEN h.DATA_TYPE IN ('decimal', 'numeric') THEN CONCAT('decimal(', h.NUMERIC_PRECISION, ',', h.NUMERIC_SCALE, ')')
-  WHEN h.DATA_TYPE IN ('time', 'datetime2', 'datetimeoffset') THEN CONCAT(h.DATA_TYPE, '(', h.DATETIME_PRECISION, ')')
-  ELSE h.DATA_TYPE END AS stored
+CROSS APPLY (SELECT {% include "tsql/stored_type.sql" %} AS stored
 {%- if landed %}, CASE
 {%- if refuses_text %} WHEN l.DATA_TYPE LIKE '%char' OR l.DATA_TYPE LIKE '%text' THEN 'text'
  {% endif %}

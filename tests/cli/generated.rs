@@ -84,6 +84,7 @@ fn without_deletion_vectors_every_new_delta_table_says_so() {
     let project = crate::common::folder(&[("b.yaml", object), ("histc.yaml", settings)]);
     assert_eq!(histc(&project, "build").status, 0);
     let runner = fs::read_to_string(project.path().join("sql/spark/run.py")).unwrap();
-    assert_eq!(runner.matches("CREATE TABLE").count(), 3);
-    assert_eq!(runner.matches("'delta.enableDeletionVectors' = 'false'").count(), 3);
+    // The batch table, the log, the record, and history as a run creates it and as a deployment does.
+    assert_eq!(runner.matches("CREATE TABLE").count(), 5);
+    assert_eq!(runner.matches("'delta.enableDeletionVectors' = 'false'").count(), 5);
 }

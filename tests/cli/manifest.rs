@@ -97,8 +97,8 @@ fn build_knows_each_of_these_files_as_its_own() {
     for name in ["a", "b"] {
         write(project.path(), "a.yaml", &object(name, ""));
         assert_eq!(histc(&project, "build --orchestration runner,notebooks,procedures").status, 0);
-        // Two files, and a folder of three notebooks that are each a folder of two.
-        assert_eq!(count(), plain + 12);
+        // Three files, and a folder of three notebooks that are each a folder of two.
+        assert_eq!(count(), plain + 13);
     }
     histc(&project, "build");
     assert_eq!(count(), plain);

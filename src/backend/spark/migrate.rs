@@ -27,11 +27,13 @@ fn properties((history, settings): Definition) -> Properties {
 }
 
 /// Turning deletion vectors off would not make a table that has them readable, so a deployed table keeps them.
+pub fn settable(properties: Properties) -> impl Iterator<Item = (String, String)> {
+    properties.into_iter().filter(|own| (own.0.as_str(), own.1.as_str()) != (DELETION_VECTORS, "false"))
+}
+
 fn new_properties(migration: &Migration) -> Properties {
     let old = properties(migration.old);
-    let is_new =
-        |own: &(String, String)| !old.contains(own) && (own.0.as_str(), own.1.as_str()) != (DELETION_VECTORS, "false");
-    properties(migration.new).into_iter().filter(is_new).collect()
+    settable(properties(migration.new)).filter(|own| !old.contains(own)).collect()
 }
 
 pub fn is_needed(migration: &Migration) -> bool {

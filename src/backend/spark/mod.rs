@@ -2,6 +2,7 @@
 
 mod adopt;
 mod columns;
+mod deploy;
 mod layout;
 mod load;
 mod migrate;

@@ -19,7 +19,10 @@ const PARAMETERS: &str = r#"# Loads every table in one new batch. A pipeline can
 tables = None  # Only these, as in "erp_orders,erp_customers".
 batch_id = None  # Load in this batch, instead of beginning one.
 parallel = 4  # How many tables load at once.
-maintain = False  # True: load nothing, and compact history and the log."#;
+maintain = False  # True: load nothing, and compact history and the log.
+deploy = False  # True: load nothing, and bring the tables to their definitions.
+dry_run = False  # With deploy: only print the statements.
+confirm = None  # With deploy: the tables in which nothing is a rename."#;
 
 struct Language {
     name: &'static str,
@@ -33,7 +36,11 @@ const SQL: Language = Language { name: "sparksql", extension: "sql", comment: "-
 
 const RUN: &str = "histc_run";
 const CALL: &str = "\
-if is_on(maintain):
+if is_on(deploy):
+    PROJECT.deployment.deploy(spark, tables, dry_run, confirm, parallel)
+elif is_on(dry_run) or confirm:
+    raise RunError('histc: dry_run and confirm go with deploy')
+elif is_on(maintain):
     compact(spark, PROJECT, tables)
 else:
     run(spark, PROJECT, tables, batch_id, parallel)";

@@ -3,7 +3,7 @@
 use minijinja::context;
 
 use super::load::Loads;
-use super::{Spark, TARGET, batch_context, batch_fact, create};
+use super::{Spark, TARGET, batch_context, batch_fact, create, deploy};
 use crate::backend::fragment::Sql;
 use crate::backend::phrases::{Speller, unknown};
 use crate::backend::render::render;
@@ -11,9 +11,9 @@ use crate::backend::run::{Output, Parts, Run, Step};
 use crate::backend::table::TableSql;
 use crate::backend::{Backend, stamp};
 use crate::model::names::LOAD_LOG;
-use crate::plan::guards;
 use crate::plan::load::Purpose;
 use crate::plan::phrase::Fact;
+use crate::plan::{guards, landing};
 
 const PATH: &str = "run.py";
 
@@ -30,12 +30,12 @@ pub fn file<'a>(run: &'a Run<'a>) -> Output<'a> {
 }
 
 pub fn program() -> String {
-    include_str!("../../../templates/spark/runner/runner.py").replace("\r\n", "\n")
+    include_str!("../../../templates/spark/runner/runner.py").replace("\r\n", "\n") + "\n\n" + &deploy::program()
 }
 
 /// Python statements: one that defines `PROJECT`, and one for each table.
 pub fn data<'a>(run: &'a Run<'a>) -> impl Iterator<Item = String> + 'a {
-    std::iter::once(project(run)).chain(run.steps.iter().map(|step| table(run, step)))
+    std::iter::once(project(run)).chain(run.steps.iter().map(|step| table(run, step))).chain(deploy::data(run))
 }
 
 fn project(run: &Run) -> String {
@@ -57,6 +57,7 @@ fn project(run: &Run) -> String {
     let fields = [
         ("batches", text(batches.as_str())),
         ("log", text(log.as_str())),
+        ("undeclared", text(landing::UNDECLARED)),
         ("create_batches", list(&create)),
         ("create_log", list(&[create[0].clone(), query("create_log")])),
     ];
@@ -73,6 +74,8 @@ fn table(run: &Run, step: &Step) -> String {
     let fields = [
         ("history", text(Sql::table(TARGET, &step.history.table.history).as_str())),
         ("key", text(table.each_key(", ", |key| table.stored("h", key)).as_str())),
+        ("landing", text(Sql::table(TARGET, &step.history.table.landing).as_str())),
+        ("declared", deploy::texts(landing::declared_names(&step.history.table))),
         ("after", format!("[{}]", after.join(", "))),
         ("create", list(&create(&table))),
         ("check", block(&loads.column_check)),
@@ -83,7 +86,7 @@ fn table(run: &Run, step: &Step) -> String {
     format!("PROJECT.tables[{}] = Table(\n{})\n", text(&step.history.table.name), arguments(fields))
 }
 
-fn arguments(fields: impl IntoIterator<Item = (&'static str, String)>) -> String {
+pub(super) fn arguments(fields: impl IntoIterator<Item = (&'static str, String)>) -> String {
     fields.into_iter().map(|(name, value)| format!("    {name}={value},\n")).collect()
 }
 
@@ -91,11 +94,11 @@ fn list(statements: &[String]) -> String {
     format!("[{}]", statements.iter().map(|statement| block(statement)).collect::<Vec<_>>().join(", "))
 }
 
-fn text(line: &str) -> String {
+pub(super) fn text(line: &str) -> String {
     format!("\"{}\"", escaped(line))
 }
 
-fn block(statement: &str) -> String {
+pub(super) fn block(statement: &str) -> String {
     format!("\"\"\"\n{}\n\"\"\"", escaped(statement.trim_end().trim_end_matches(';')))
 }
 

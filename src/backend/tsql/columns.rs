@@ -31,6 +31,16 @@ pub fn catalogue(table: &TableName, row: &str, target: Target) -> Sql {
     sql!("{catalogue} ON {is_own}")
 }
 
+/// Statements that put a note in `@message` if the landing table has more columns than are declared.
+pub fn undeclared(table: &TableSql) -> Option<String> {
+    let own = &table.history.table;
+    let (catalogue, is_landing) = catalogue_and_condition(&own.landing, "l", table.target);
+    let declared = Sql::filled(landing::declared_names(own).map(|name| table.text(name)));
+    let context = context! { catalogue, is_landing, declared, opening => table.text(landing::UNDECLARED), ..super::spellings(table.target) };
+    // The catalogue of another server cannot be asked.
+    (own.landing.database.len() < 2).then(|| render("tsql/procedures/undeclared.sql", context))
+}
+
 /// The words for the types that the column must not land as: a family's, or a type's own name.
 fn refused_types(column: &Column, target: Target) -> Vec<&'static str> {
     let kinds = landing::refused_kinds(column, target);

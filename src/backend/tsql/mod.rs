@@ -3,6 +3,7 @@
 mod adopt;
 mod columns;
 mod comparison;
+mod deploy;
 mod layout;
 mod load;
 mod migrate;
@@ -104,7 +105,7 @@ impl Backend for Tsql {
     }
 
     fn orchestration<'a>(&self, run: &'a Run<'a>, _: Orchestration) -> Vec<Output<'a>> {
-        vec![procedures::file(run)]
+        vec![procedures::file(run), deploy::file(run)]
     }
 }
 
@@ -141,7 +142,11 @@ fn temporary_table(table: &TableSql, purpose: &str) -> Sql {
 
 /// A table's name as it stands in a list that has been folded to lower case, without spaces.
 fn listed(name: &str, target: Target) -> Sql {
-    Sql::text(target, &format!(",{},", name.to_lowercase().replace(' ', "")))
+    Sql::text(target, &listed_text(name))
+}
+
+fn listed_text(name: &str) -> String {
+    format!(",{},", name.to_lowercase().replace(' ', ""))
 }
 
 fn database_of(name: &TableName, target: Target) -> Option<Sql> {

@@ -3,7 +3,7 @@
 use minijinja::{Value, context};
 
 use super::load::Loads;
-use super::{create, database_of, listed, place, spellings, temporary_table};
+use super::{columns, create, database_of, deploy, listed, place, spellings, temporary_table};
 use crate::backend::fragment::Sql;
 use crate::backend::render::render;
 use crate::backend::run::{Output, Parts, Run, Step};
@@ -52,7 +52,9 @@ fn shared(run: &Run) -> Value {
 fn log(run: &Run) -> String {
     let settings = &run.project.settings;
     let own = context! { place => place(&settings.batch_table.beside(LOAD_LOG), run.target), ..shared(run) };
-    backend::of(run.target).create_batches(settings).concat() + &render("tsql/procedures/log.sql", own)
+    backend::of(run.target).create_batches(settings).concat()
+        + &render("tsql/procedures/log.sql", own)
+        + &deploy::procedure(run)
 }
 
 fn table(run: &Run, step: &Step) -> String {
@@ -71,6 +73,8 @@ fn table(run: &Run, step: &Step) -> String {
         body => Loads::new(&table).script(Purpose::Whole, Some(log_success)).trim_end(),
         procedure => procedure(run, own.name_of(Owned::Procedure)),
         name => table.text(&own.name),
+        deploy => deploy::call(run, Some(step.history)),
+        undeclared => columns::undeclared(&table),
         after => step.after.iter().map(|name| table.text(name)).collect::<Vec<_>>(),
         ..shared(run)
     };
@@ -91,6 +95,7 @@ fn load_all(run: &Run) -> String {
         database => database_of(&settings.batch_table, target),
         procedure => procedure(run, settings.batch_table.beside(LOAD_ALL)),
         begin => backend::of(target).begin_batch(settings).concat().trim_end(),
+        deploy => deploy::call(run, None),
         loads => run.steps.iter().map(load).collect::<Vec<_>>(),
         ..shared(run)
     };

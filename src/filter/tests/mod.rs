@@ -35,7 +35,13 @@ fn table(name: &str, columns: Vec<Column>) -> Arc<Table> {
         schema: schema.into(),
         name: name.into(),
     };
-    Arc::new(Table { name: name.into(), landing: named("Lake", "raw"), history: named("Vault", "his"), columns })
+    Arc::new(Table {
+        name: name.into(),
+        landing: named("Lake", "raw"),
+        history: named("Vault", "his"),
+        columns,
+        inactive: Vec::new(),
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -33,6 +33,8 @@ MISSING = re.compile(r"\[(TABLE_OR_VIEW_NOT_FOUND|UNRESOLVED_COLUMN)")
 class Table:
     history: str
     key: str
+    landing: str
+    declared: list[str]
     after: list[str]
     # Its schema, and then itself.
     create: list[str]
@@ -48,6 +50,7 @@ class Table:
 class Project:
     batches: str
     log: str
+    undeclared: str
     create_batches: list[str]
     create_log: list[str]
     begin: str
@@ -58,6 +61,7 @@ class Project:
     log_rows: str
     # In the order of loading.
     tables: dict[str, Table] = field(default_factory=dict)
+    deployment: Any = None
 
 
 @dataclass
@@ -89,7 +93,9 @@ def run(spark: Any, project: Project, tables: Any = None, batch_id: Any = None, 
     names = chosen(project, tables)
     workers = positive("parallel", parallel)
     given = None if batch_id is None else positive("the batch id", batch_id)
+    undeployed = project.deployment.before_loads(spark, names, workers)
     batch = Batch(spark, project, given)
+    batch.undeployed = undeployed
     print(f"histc: batch {batch.id}: {len(names)} to load", flush=True)
     with old_dates_allowed(spark):
         outcomes = batch.load_all(names, workers)
@@ -206,6 +212,8 @@ class Batch:
     def __init__(self, spark: Any, project: Project, given_id: Any) -> None:
         self.spark, self.project, self.is_new = spark, project, given_id is None
         self.log = Log(spark, project)
+        # Why AutoDeploy refused a table.
+        self.undeployed: dict[str, str] = {}
         self.id: int = given_id or begin(spark, project)
         check = project.check_batch.replace("${batch_id}", str(self.id))
         # If not, each table's own load says why.
@@ -250,6 +258,8 @@ class Batch:
         if stale:
             message = f"histc: {name} reads the history of {', '.join(stale)}, whose last load did not succeed"
             return [Outcome(self.id, name, started, "skipped", message)]
+        if name in self.undeployed:
+            return [Outcome(self.id, name, started, "failed", self.undeployed[name])]
         earlier: list[Outcome] = []
         try:
             (detail,) = ask_or_create(self.spark, f"DESCRIBE DETAIL {table.history}", table.create)
@@ -260,7 +270,17 @@ class Batch:
             message = cause(error)
             message = f"histc: {table.history}: {message}" if MISSING.search(message) else message
             return [*earlier, Outcome(self.id, name, started, "failed", message)]
+        note = "; ".join(filter(None, [note, self.undeclared(table)]))
         return [*earlier, Outcome(self.id, name, started, "succeeded", note, counts)]
+
+    def undeclared(self, table: Table) -> str:
+        declared = {name.lower() for name in table.declared}
+        # The load has succeeded, whatever becomes of its note.
+        with suppress(Exception):
+            landed = [name for name, *_ in execute(self.spark, f"DESCRIBE QUERY SELECT * FROM {table.landing}")]
+            if others := sorted((name for name in landed if name.lower() not in declared), key=str.lower):
+                return self.project.undeclared + ", ".join(others)
+        return ""
 
     def cheapest_load(self, table: Table, detail: Any) -> tuple[list[int], str]:
         """The counts, or a note on why there are none."""
@@ -318,7 +338,8 @@ def log_row(outcome: Outcome) -> str:
 
 def describe(outcome: Outcome) -> str:
     counts = ", ".join(f"{count} {CHANGES[at]}" for at, count in enumerate(outcome.counts))
-    return f"{outcome.table} {outcome.status} in {outcome.ended - outcome.started:.0f} s: {counts or outcome.message}"
+    told = "; ".join(filter(None, [counts, outcome.message]))
+    return f"{outcome.table} {outcome.status} in {outcome.ended - outcome.started:.0f} s: {told}"
 
 
 def next_step(outcome: Outcome) -> str:
@@ -370,13 +391,20 @@ def main(project: Project) -> None:
     parser.add_argument("--batch-id", help="load in this batch, instead of beginning one")
     parser.add_argument("--parallel", default=4, help="how many tables load at once (default: 4)")
     parser.add_argument("--maintain", action="store_true", help="load nothing, and compact history and the log")
+    parser.add_argument("--deploy", action="store_true", help="load nothing, and bring the tables to their definitions")
+    parser.add_argument("--dry-run", action="store_true", help="with --deploy: only print the statements")
+    parser.add_argument("--confirm", metavar="TABLES", help="with --deploy: nothing in these is a rename")
     options = parser.parse_args()
+    if (options.dry_run or options.confirm) and not options.deploy:
+        parser.error("--dry-run and --confirm go with --deploy")
 
     from pyspark.sql import SparkSession
 
     spark = SparkSession.builder.getOrCreate()
     try:
-        if options.maintain:
+        if options.deploy:
+            project.deployment.deploy(spark, options.tables, options.dry_run, options.confirm, options.parallel)
+        elif options.maintain:
             compact(spark, project, options.tables)
         else:
             run(spark, project, options.tables, options.batch_id, options.parallel)

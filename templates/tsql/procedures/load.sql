@@ -27,6 +27,14 @@ BEGIN
       END;
 
 {% endfor %}
+{% if deploy %}
+      IF COALESCE((SELECT TOP (1) Fingerprint FROM {{ deploy.record }} WHERE History_Table = {{ deploy.recorded_as }} ORDER BY Revision DESC), '') <> '{{ deploy.fingerprint }}'
+      BEGIN
+        DECLARE @listed {{ varchar }}(514) = {{ deploy.listed }};
+        EXEC {{ deploy.procedure }} @listed;
+      END;
+
+{% endif %}
       EXEC {{ procedure.called }} @BatchId, @Started;
     END TRY
     BEGIN CATCH
@@ -38,6 +46,10 @@ BEGIN
     RETURN;
   END;
 
+{% if undeclared %}
+  {{ undeclared | indent(2) }}
+
+{% endif %}
   {{ body | indent(2) }}
 END;
 GO

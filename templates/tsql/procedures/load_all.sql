@@ -36,6 +36,16 @@ BEGIN
       THROW 50000, @message, 1;
   END;
 
+{% if deploy %}
+  BEGIN TRY
+    EXEC {{ deploy.procedure }} @listed;
+  END TRY
+  BEGIN CATCH
+    -- The procedure of a table that is not deployed tries again, and logs why not.
+    PRINT ERROR_MESSAGE();
+  END CATCH;
+
+{% endif %}
   IF @BatchId IS NULL
   BEGIN
     {{ begin | indent(4) }}

@@ -2,11 +2,11 @@
 SET @ended = SYSUTCDATETIME();
 
 INSERT INTO {{ log }} (
-  Batch_Execution_Id, Table_Name, Start_Date, End_Date, Status,
+  Batch_Execution_Id, Table_Name, Start_Date, End_Date, Status, Message,
   Rows_Inserted, Rows_Updated, Rows_Deleted, Rows_Reinstated
 )
 SELECT
-  @BatchId, @table, @Started, @ended, 'succeeded',
+  @BatchId, @table, @Started, @ended, 'succeeded', @message,
 {% for change in kinds %}
   COUNT_BIG(CASE WHEN {{ helper }}change = '{{ change }}' THEN 1 END){{ "," if not loop.last }}
 {% endfor %}

@@ -312,6 +312,9 @@ def name_parts(name: str) -> list[str]:
 
 
 def _object_id(scope: Scope, name: Expr, kind: Expr | None = None) -> Expr:
+    # As every variable is while its batch is compiled.
+    if name.sql == constant(None, name.type).sql:
+        return constant(None, INT)
     parts = name_parts(_known(name))
     found = scope.catalog.objects.get(scope.catalog.key(parts))
     actual = ("V" if found.is_view else "P") if isinstance(found, Module) else "U"

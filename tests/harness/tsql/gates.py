@@ -16,6 +16,7 @@ FABRIC_COLUMN_TYPES = {
 }
 FABRIC_STATEMENTS = {
     *("Select", "Insert", "Update", "Delete", "Merge", "DeclareVariable", "SetVariable", "PredicateSet", "Use"),
+    *("While", "Break", "Continue"),
     *("If", "BeginEndBlock", "TryCatch", "Throw", "Return", "Execute", "Print"),
     *("BeginTransaction", "CommitTransaction", "RollbackTransaction"),
     *("CreateSchema", "CreateTable", "DropTable", "AlterTableAddTableElement", "AlterTableAlterColumn"),
@@ -26,6 +27,7 @@ FABRIC_COLLATIONS = {None, "DATABASE_DEFAULT", "Latin1_General_100_BIN2_UTF8"}
 
 # Fabric's own syntax, which the binder does not know, and what it reads in its place.
 FOR_THE_BINDER = {" WITH (DISTRIBUTION = ROUND_ROBIN)": "", "Latin1_General_100_BIN2_UTF8": "Latin1_General_100_BIN2"}
+OPEN_JSON = re.compile(r"OPENJSON\(([^,()]+)[^()]*\) WITH \(((?:[^()]|\(\w+\))*)\)")
 
 
 @lru_cache(maxsize=256)
@@ -61,7 +63,8 @@ def _not_on_fabric(node: Node) -> Iterator[str]:
         yield "a dependable @@ROWCOUNT"
     if node.Collation not in FABRIC_COLLATIONS:
         yield f"the collation {node.Collation}"
-    if node.ColumnIdentifier and (of := node.DataType):
+    # A column of OPENJSON is not stored.
+    if node.ColumnIdentifier and node.kind != "ColumnDefinitionBase" and (of := node.DataType):
         digits = [each.Value for each in of.Parameters or []]
         is_too_fine = of.SqlDataTypeOption in ("Time", "DateTime2") and digits in ([], ["7"])
         if of.SqlDataTypeOption not in FABRIC_COLUMN_TYPES or is_too_fine:
@@ -76,13 +79,19 @@ def _not_on_fabric(node: Node) -> Iterator[str]:
 def check_names(script: str, catalog: Catalog) -> None:
     """Microsoft's binder finds every table, column, variable and function, given what the catalog holds."""
     prelude, databases = _prelude(script, catalog)
-    text = script
+    text = OPEN_JSON.sub(_as_derived_table, script)
     for own, known in FOR_THE_BINDER.items():
         text = text.replace(own, known)
     skipped = prelude.count("\n")
     errors = [complaint(script, line - skipped, message) for line, message in bind(prelude + text, databases)]
     if errors:
         raise GateError("\n".join(errors[:10]))
+
+
+def _as_derived_table(found: re.Match[str]) -> str:
+    """The binder loses the columns of OPENJSON in a subquery or a UNION."""
+    names = (declaration.split()[0] for declaration in found[2].split(","))
+    return f"(SELECT {', '.join(f'{found[1]} AS {name}' for name in names)})" + "\n" * found[0].count("\n")
 
 
 def _prelude(script: str, catalog: Catalog) -> tuple[str, frozenset[str]]:

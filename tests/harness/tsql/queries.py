@@ -1,5 +1,6 @@
 """Queries, from T-SQL to PostgreSQL. Every name is resolved here, and every column of a result is `c<position>`."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ from harness.tsql import expressions
 from harness.tsql.catalog import Column, Frame, Module, Scope, Source, Table, as_column, fresh
 from harness.tsql.chart import check_comparable
 from harness.tsql.convert import Expr, constant, convert, typed, unify
-from harness.tsql.datatypes import BIGINT, INT, NULL, Type, common
+from harness.tsql.datatypes import BIGINT, INT, MAX, NULL, Type, common, declared
 from harness.tsql.errors import CompileError, MissingObject, Unsupported
 from harness.tsql.parser import Node
 
@@ -190,11 +191,40 @@ def source(node: Node, scope: Scope) -> tuple[str, list[Source]]:
         found = _relation(node.SchemaObject, scope)
         table = found if isinstance(found, Table) else None
         sql, columns = found.postgres if isinstance(found, Table) else f"({found.sql})", found.columns
+    elif node.kind == "OpenJsonTableReference":
+        body = _open_json(node, scope)
+        sql, columns = f"LATERAL ({body.sql})", body.columns
     else:
         body = subquery(node.QueryExpression, scope) if node.QueryExpression else values(node.RowValues, scope)
         # OFFSET 0 keeps PostgreSQL from copying each step of a chain of APPLYs into every use in the next.
         sql, columns = f"LATERAL (SELECT * FROM ({body.sql}) AS q OFFSET 0)", _named(body, node.Columns, scope)
     return f"{sql} AS {alias}", [Source(node.Alias or node.SchemaObject[-1], alias, columns, table)]
+
+
+def _open_json(node: Node, scope: Scope) -> Query:
+    """With a WITH clause, and lax paths: a row for an object, or for each item of an array."""
+
+    def at(document: str, path: str) -> str:
+        if not re.fullmatch(r"\$(\.\w+|\[\d+])*", path):
+            raise Unsupported(f"the JSON path {path}")
+        return f"({document} #> '{{{','.join(re.findall(r'[a-zA-Z0-9_]+', path))}}}')"
+
+    if not node.SchemaDeclarationItems:
+        raise Unsupported("OPENJSON without WITH")
+    text, items = expressions.scalar(node.Variable, scope), []
+    for item in node.SchemaDeclarationItems:
+        name, of = item.ColumnDefinition.ColumnIdentifier, declared(item.ColumnDefinition.DataType, text.type.collation)
+        if item.AsJson and (of.name, of.size) != ("nvarchar", MAX):
+            raise CompileError(13618, "AS JSON option can be specified only for column of nvarchar(max) type.")
+        found = at("item", item.Mapping.Value if item.Mapping else f"$.{name}")
+        is_wanted = f"json_typeof({found}) {'' if item.AsJson else 'NOT '}IN ('object', 'array')"
+        value = typed(
+            f"CASE WHEN {is_wanted} THEN {found} #>> '{{}}' END", replace(text.type, name="nvarchar", size=MAX)
+        )
+        items.append((name, Expr(convert(value, of).sql, as_column(of))))
+    whole = at(f"({text.text})::json", node.RowPattern.Value if node.RowPattern else "$")
+    listed = "CASE json_typeof(whole) WHEN 'array' THEN whole WHEN 'object' THEN json_build_array(whole) END"
+    return _select(items, f"FROM (SELECT {whole} AS whole) AS document, json_array_elements({listed}) AS item")
 
 
 def _join(node: Node, scope: Scope) -> tuple[str, list[Source]]:

@@ -26,13 +26,17 @@ ERRORS = {
     "42803": (8120, "A column is invalid because it is not contained in an aggregate function or the GROUP BY clause."),
 }
 SETTINGS = {"NoCount", "XactAbort", "AnsiWarnings", "AnsiNulls", "QuotedIdentifier", "AnsiPadding", "ArithAbort"}
-COMPOUND = ("BeginEndBlockStatement", "IfStatement", "TryCatchStatement")
+COMPOUND = ("BeginEndBlockStatement", "IfStatement", "TryCatchStatement", "WhileStatement")
 
 Stored = list[list[str | None]]
 
 
 class Disconnected(Exception):
     pass
+
+
+class LeftLoop(Exception):
+    """BREAK or CONTINUE."""
 
 
 class Returned(Exception):
@@ -46,7 +50,8 @@ def statements(nodes: list[Node]) -> Iterator[Node]:
         yield node
         if node.kind in COMPOUND:
             blocks = (node.StatementList, node.TryStatements, node.CatchStatements)
-            inner = [node.ThenStatement, node.ElseStatement, *(each for block in blocks for each in block or [])]
+            inner = [node.ThenStatement, node.ElseStatement, node.Statement]
+            inner += [each for block in blocks for each in block or []]
             yield from statements([each for each in inner if each])
 
 
@@ -207,7 +212,7 @@ class Session:
                     queries.statement(node, scope)
                 elif node.kind in changes.KINDS:
                     changes.translate(node, scope)
-                elif node.kind == "IfStatement":
+                elif node.kind in ("IfStatement", "WhileStatement"):
                     expressions.condition(node.Predicate, scope)
 
     @contextmanager
@@ -233,9 +238,12 @@ class Session:
             elif node.kind == "TryCatchStatement":
                 self._try(node, frame)
             elif node.kind == "IfStatement":
-                holds = self._execute(f"SELECT {expressions.condition(node.Predicate, self._scope(frame))}") == [["t"]]
-                self.row_count, branch = 0, node.ThenStatement if holds else node.ElseStatement
+                branch = node.ThenStatement if self._holds(node.Predicate, frame) else node.ElseStatement
                 self._block([branch] if branch else [], frame)
+            elif node.kind == "WhileStatement":
+                self._loop(node, frame)
+            elif node.kind in ("BreakStatement", "ContinueStatement"):
+                raise LeftLoop(node.kind)
             else:
                 if self.remaining is not None:
                     if not self.remaining:
@@ -246,6 +254,19 @@ class Session:
                 except (CompileError, Unsupported) as error:
                     error.add_note(f"in the statement at line {node.line}")
                     raise
+
+    def _holds(self, condition: Node, frame: Frame) -> bool:
+        holds = self._execute(f"SELECT {expressions.condition(condition, self._scope(frame))}") == [["t"]]
+        self.row_count = 0
+        return holds
+
+    def _loop(self, node: Node, frame: Frame) -> None:
+        while self._holds(node.Predicate, frame):
+            try:
+                self._block([node.Statement], frame)
+            except LeftLoop as left:
+                if left.args == ("BreakStatement",):
+                    return
 
     def _try(self, node: Node, frame: Frame) -> None:
         try:

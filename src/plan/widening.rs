@@ -1,4 +1,8 @@
 //! Which changes of type keep history: every stored value survives, and equals itself when it is delivered again.
+//!
+//! `diff` knows both types and asks `judge`. A deployment meets the old one in the warehouse, so it takes `bounds` along.
+
+use std::collections::BTreeMap;
 
 use crate::model::data_type::{DataType, MICROSECOND_DIGITS};
 use crate::model::target::Target;
@@ -69,6 +73,61 @@ fn digits(data_type: DataType) -> Option<Digits> {
     Some(Digits { needs, always_holds, fraction })
 }
 
+/// The types that are spelt `kind`, `kind(size)` or `kind(size + scale, scale)`, up to this size and this scale.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bound {
+    pub kind: String,
+    pub size: u16,
+    pub scale: u16,
+}
+
+/// The size of a `(max)` type.
+pub const UNBOUNDED: u16 = 9999;
+const LONGEST: u16 = 8000;
+const MOST_DIGITS: u8 = 38;
+const MOST_TIME_DIGITS: u8 = 7;
+
+impl Bound {
+    fn of(spelt: &str) -> Bound {
+        let mut parts = spelt.trim_end_matches(')').split(['(', ',']);
+        let kind = parts.next().unwrap_or_default().to_owned();
+        let [first, scale] = [(); 2].map(|()| parts.next().map_or(0, |part| part.parse().unwrap_or(UNBOUNDED)));
+        Bound { kind, size: first - scale, scale }
+    }
+}
+
+/// All that `judge` lets become `new`, as `spell` names types. One that is spelt as `new` is may be left out.
+pub fn bounds(new: DataType, target: Target, spell: impl Fn(DataType) -> String) -> Vec<Bound> {
+    let spelt = spell(new);
+    let is_narrower = |old: DataType| judge(old, new, &[target]).is_ok() && spell(old) != spelt;
+    let lengths: Vec<_> = (1..=LONGEST).map(Some).chain([None]).collect();
+    let longest = (0..with_length(None).len()).filter_map(|kind| {
+        let narrower = lengths.partition_point(|length| is_narrower(with_length(*length)[kind]));
+        Some(with_length(lengths[narrower.checked_sub(1)?])[kind])
+    });
+    let mut widest: BTreeMap<String, (u16, u16)> = BTreeMap::new();
+    for old in without_length().filter(|old| is_narrower(*old)).chain(longest) {
+        let Bound { kind, size, scale } = Bound::of(&spell(old));
+        let most = widest.entry(kind).or_default();
+        *most = (most.0.max(size), most.1.max(scale));
+    }
+    widest.into_iter().map(|(kind, (size, scale))| Bound { kind, size, scale }).collect()
+}
+
+fn with_length(length: Option<u16>) -> [DataType; 5] {
+    let text = |unicode, fixed| DataType::Text { length, unicode, fixed };
+    [text(false, false), text(false, true), text(true, false), text(true, true), DataType::Binary { length }]
+}
+
+fn without_length() -> impl Iterator<Item = DataType> {
+    use DataType::*;
+    let plain = [Bit, TinyInt, SmallInt, Int, BigInt, Money, SmallMoney, Real, Float, Date, DateTime, SmallDateTime];
+    let times = (0..=MOST_TIME_DIGITS).flat_map(|digits| [Time(digits), DateTime2(digits), DateTimeOffset(digits)]);
+    let decimals =
+        (1..=MOST_DIGITS).flat_map(|precision| (0..=precision).map(move |scale| Decimal { precision, scale }));
+    plain.into_iter().chain([Uuid]).chain(times).chain(decimals)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -119,6 +178,53 @@ mod tests {
         ];
         for (old, new) in lookalikes {
             assert!(judge(old, new, &[Target::Spark]).is_err(), "{old} to {new}");
+        }
+    }
+
+    fn samples() -> Vec<DataType> {
+        let is_telling = |digits: u8| [0, 1, 4, 5, 6, 9, 10, 14, 15, 19, 20].contains(&digits);
+        let few = without_length().filter(|own| match *own {
+            Decimal { precision, scale } => is_telling(precision - scale) && [0, 3, 4, 5].contains(&scale),
+            _ => true,
+        });
+        few.chain([Some(1), Some(2), Some(12), Some(2666), Some(2667), None].into_iter().flat_map(with_length))
+            .collect()
+    }
+
+    fn admits(bounds: &[Bound], spelt: &str) -> bool {
+        let old = Bound::of(spelt);
+        bounds.iter().any(|most| most.kind == old.kind && old.size <= most.size && old.scale <= most.scale)
+    }
+
+    #[test]
+    fn bounds_admit_what_judge_does_and_no_more() {
+        let samples = samples();
+        for (target, &new) in Target::ALL.into_iter().flat_map(|target| samples.iter().map(move |new| (target, new))) {
+            let store = |own: DataType| own.stored_as(target);
+            let (declared, stored) = (bounds(new, target, |own| own.to_string()), bounds(new, target, store));
+            let narrower: Vec<_> = samples.iter().filter(|old| judge(**old, new, &[target]).is_ok()).collect();
+            let were_stored: Vec<_> = narrower.iter().map(|old| store(**old)).collect();
+            for &old in samples.iter().filter(|old| **old != new) {
+                let what = format!("{old} to {new} on {target}");
+                assert_eq!(admits(&declared, &old.to_string()), narrower.contains(&&old), "{what}");
+                if store(old) != store(new) {
+                    assert_eq!(admits(&stored, &store(old)), were_stored.contains(&store(old)), "stored {what}");
+                }
+            }
+        }
+    }
+
+    /// An environment that has missed a release must get where the others are.
+    #[test]
+    fn two_widenings_make_one() {
+        let samples = samples();
+        for target in Target::ALL {
+            let wider = |old: DataType| samples.iter().filter(move |new| judge(old, **new, &[target]).is_ok());
+            for (&old, &new) in
+                samples.iter().flat_map(|old| wider(*old).flat_map(|own| wider(*own)).map(move |new| (old, new)))
+            {
+                assert!(old == new || judge(old, new, &[target]).is_ok(), "{old} to {new} on {target}");
+            }
         }
     }
 

@@ -1,0 +1,116 @@
+//! The part of `run.py` that deploys: a fixed program, and each table's definition as Python data.
+
+use minijinja::context;
+use serde_json::{Value, json};
+
+use super::runner::{arguments, block, text};
+use super::{TARGET, batch_context, create, layout, migrate, values};
+use crate::backend::deployment::{fingerprint, key_check, views};
+use crate::backend::fragment::Sql;
+use crate::backend::render::render;
+use crate::backend::run::Run;
+use crate::backend::table::TableSql;
+use crate::model::history::History;
+use crate::model::names::DEFINITIONS;
+use crate::model::owned::{OwnedColumn, OwnedTable};
+use crate::model::table::TableName;
+use crate::plan::deployment::{self, REFUSALS, Recorded, UNCHANGEABLE, Widenings};
+use crate::plan::widening::UNBOUNDED;
+use crate::sql::quote;
+
+/// It follows the runner in one file, and so has no need to import it.
+pub fn program() -> String {
+    let lines = include_str!("../../../templates/spark/runner/deploy.py").lines();
+    lines.filter(|line| !line.starts_with("from runner import")).map(|line| format!("{line}\n")).collect()
+}
+
+/// Python statements that follow the runner's own.
+pub fn data<'a>(run: &'a Run<'a>) -> impl Iterator<Item = String> + 'a {
+    std::iter::once(project(run)).chain(run.steps.iter().map(|step| definition(run, step.history)))
+}
+
+fn project(run: &Run) -> String {
+    let project = run.project;
+    let record = Sql::table(TARGET, &project.settings.batch_table.beside(DEFINITIONS));
+    let create =
+        render("spark/runner/create_record.sql", context! { record => &record, ..batch_context(&project.settings) });
+    let [declared, stored] = deployment::widenings(&project.histories, TARGET).map(|own| widenings(&own));
+    let fields = [
+        ("project", "PROJECT".to_owned()),
+        ("is_automatic", flag(project.auto_deploy).to_owned()),
+        ("record", text(record.as_str())),
+        ("create_record", block(&create)),
+        ("stopped", texts(project.without_history.iter().map(|own| own.name.as_str()))),
+        ("unbounded", UNBOUNDED.to_string()),
+        ("declared_widenings", declared),
+        ("stored_widenings", stored),
+        ("unchangeable", texts(UNCHANGEABLE.into_iter())),
+        ("refusals", lines('{', REFUSALS.map(|(name, words)| format!("{}: {}", text(name), text(words))), '}')),
+    ];
+    format!("PROJECT.deployment = Deployment(\n{})\n", arguments(fields))
+}
+
+fn widenings(widenings: &Widenings) -> String {
+    let entries = widenings.iter().map(|(declared, bounds)| {
+        let bounds: Vec<_> =
+            bounds.iter().map(|most| format!("{}: ({}, {})", text(&most.kind), most.size, most.scale)).collect();
+        format!("{}: {{{}}}", text(declared), bounds.join(", "))
+    });
+    lines('{', entries, '}')
+}
+
+fn definition(run: &Run, history: &History) -> String {
+    let (own, settings) = (&history.table, &run.project.settings);
+    let table = TableSql::new(history, settings, TARGET);
+    let mut recorded = json!(Recorded::new(history));
+    recorded["properties"] = Value::from_iter(migrate::settable(layout::properties(own, settings)));
+    let views = views(run, &table, "CREATE OR REPLACE VIEW", true);
+    let view = |(name, statement): &(TableName, String)| {
+        format!("{}: {}", text(&quote::table(TARGET, name)), block(statement))
+    };
+    let statements = create(&table);
+    let stores =
+        history.owned_tables().into_iter().zip(&statements[1..]).map(|(own, create)| store(history, &own, create));
+    let mut fields = vec![
+        ("shown", text(&own.history.to_string())),
+        ("recorded_as", text(&deployment::recorded_name(own, settings, TARGET))),
+        ("recorded", text(&recorded.to_string())),
+        ("retired", texts(deployment::retired(own))),
+        ("key_check", block(&key_check(&table, values::matched))),
+        ("create_schema", block(&statements[0])),
+        ("stores", lines('[', stores, ']')),
+        ("views", lines('{', views.iter().map(view), '}')),
+    ];
+    fields.push(("fingerprint", text(&fingerprint(&(own.name.clone() + &arguments(fields.clone()))))));
+    format!("PROJECT.deployment.tables[{}] = Definition(\n{})\n", text(&own.name), arguments(fields))
+}
+
+fn store(history: &History, store: &OwnedTable, create: &str) -> String {
+    let column = |own: &OwnedColumn| {
+        let (declared, stored) = (own.data_type.to_string(), deployment::catalogued(own.data_type, TARGET));
+        format!(
+            "\n            Column({}, {}, {}, {}, {}),",
+            text(&own.name),
+            text(&declared),
+            text(&stored),
+            flag(own.is_required),
+            flag(deployment::is_essential(history, store, own))
+        )
+    };
+    let columns: String = store.columns.iter().map(column).collect();
+    format!("Store({}, {}, [{columns}\n        ])", text(&quote::table(TARGET, &store.name)), block(create))
+}
+
+fn flag(is_on: bool) -> &'static str {
+    if is_on { "True" } else { "False" }
+}
+
+/// An inactive column's name is never checked, so it can hold a line break.
+pub fn texts<'a>(items: impl Iterator<Item = &'a str>) -> String {
+    json!(items.collect::<Vec<_>>()).to_string()
+}
+
+fn lines(open: char, items: impl IntoIterator<Item = String>, close: char) -> String {
+    let items: String = items.into_iter().map(|item| format!("\n        {item},")).collect();
+    format!("{open}{items}{}{close}", if items.is_empty() { "" } else { "\n    " })
+}

@@ -1,0 +1,223 @@
+//! `deploy.sql`, and the procedure behind `AutoDeploy`: one program, which reads each table's definition as JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use minijinja::context;
+use minijinja::value::Serde;
+use serde_json::{Value, json};
+
+use super::{Tsql, comparison, create, database_of, layout, listed_text, spellings};
+use crate::backend::deployment::{fingerprint, key_check, views};
+use crate::backend::fragment::{Sql, sql};
+use crate::backend::render::render;
+use crate::backend::run::{Output, Run};
+use crate::backend::table::TableSql;
+use crate::backend::{Backend, Files, stamp, written};
+use crate::model::history::History;
+use crate::model::names::DEFINITIONS;
+use crate::model::owned::{OwnedColumn, OwnedTable};
+use crate::model::table::TableName;
+use crate::model::target::Target;
+use crate::plan::deployment::{self, REFUSALS, Recorded, UNCHANGEABLE, Widenings};
+use crate::plan::names;
+use crate::plan::widening::UNBOUNDED;
+use crate::sql::quote;
+
+const PATH: &str = "deploy.sql";
+const PURPOSE: &str = "Brings each table from any earlier definition to today's, or refuses it. Each is atomic, and it is safe to repeat.";
+const PROCEDURE: &str = "histc_deploy";
+
+pub fn file<'a>(run: &'a Run<'a>) -> Output<'a> {
+    Output::Together(Box::new(|| {
+        let script = render("tsql/deploy/script.sql", program(run, false));
+        Files::from([(PATH.to_owned(), written([stamp::line(PATH, None), PURPOSE.to_owned()], &[script]))])
+    }))
+}
+
+/// For `procedures.sql`, in the batch table's database. Empty without `AutoDeploy`.
+pub fn procedure(run: &Run) -> String {
+    if !run.project.auto_deploy {
+        return String::new();
+    }
+    let name = TableName { database: Vec::new(), ..run.project.settings.batch_table.beside(PROCEDURE) };
+    let own = context! { created => Sql::table(run.target, &name), ..program(run, true) };
+    format!("\n{}", render("tsql/deploy/procedure.sql", own))
+}
+
+/// What a load needs to call that procedure: for one table, or else for those of `load_all`.
+pub fn call(run: &Run, history: Option<&History>) -> Option<minijinja::Value> {
+    let (target, settings) = (run.target, &run.project.settings);
+    run.project.auto_deploy.then(|| {
+        context! {
+            procedure => Sql::table(target, &settings.batch_table.beside(PROCEDURE)),
+            record => Sql::table(target, &record(run)),
+            listed => history.map(|own| Sql::text(target, &listed_text(&own.table.name))),
+            recorded_as => history.map(|own| Sql::text(target, &deployment::recorded_name(&own.table, settings, target))),
+            fingerprint => history.map(|own| fingerprint(&definition(run, own).to_string())),
+        }
+    })
+}
+
+fn record(run: &Run) -> TableName {
+    run.project.settings.batch_table.beside(DEFINITIONS)
+}
+
+fn program(run: &Run, is_automatic: bool) -> minijinja::Value {
+    let (project, target) = (run.project, run.target);
+    let shared = context! {
+        record => Sql::table(target, &record(run)),
+        record_text => Sql::text(target, &quote::table(target, &record(run))),
+        ..spellings(target)
+    };
+    let (mut entries, mut tables) = (Vec::new(), Vec::new());
+    for history in run.steps.iter().map(|step| step.history) {
+        let definition = definition(run, history);
+        entries.push(json!({
+            "name": history.table.name,
+            "listed": listed_text(&history.table.name),
+            "recorded_as": deployment::recorded_name(&history.table, &project.settings, target),
+            "fingerprint": fingerprint(&definition.to_string()),
+        }));
+        tables.push(json_text(target, &definition));
+    }
+    let own_tables =
+        Tsql { target }.create_batches(&project.settings).concat() + &render("tsql/deploy/record.sql", shared.clone());
+    let stopped = named(project.without_history.iter().map(|own| own.name.as_str()));
+    let [declared, stored] = deployment::widenings(&project.histories, target).map(|own| bounds(&own));
+    let databases: BTreeSet<_> =
+        project.histories.iter().map(|history| use_of(&history.table.history, target).0).collect();
+    let database = |name: &String| {
+        context! { prefix => if name.is_empty() { String::new() } else { format!("{name}.") }, text => Sql::text(target, name) }
+    };
+    context! {
+        is_automatic,
+        project => json_text(target, &json!({ "own_tables": own_tables, "stopped": stopped, "tables": placed(entries) })),
+        tables => Serde(tables),
+        databases => databases.iter().map(database).collect::<Vec<_>>(),
+        collated => "COLLATE DATABASE_DEFAULT",
+        stored_type => render("tsql/stored_type.sql", context! {}),
+        unbounded => UNBOUNDED,
+        unchangeable => UNCHANGEABLE,
+        declared_widenings => declared,
+        stored_widenings => stored,
+        say => Serde(BTreeMap::from(REFUSALS.map(|(name, words)| (name, message(words, target))))),
+        ..shared
+    }
+}
+
+/// The arguments of a CONCAT, in which each hole is the variable of its name.
+fn message(words: &str, target: Target) -> Sql {
+    let parts = words.split(['{', '}']).enumerate().filter(|(_, part)| !part.is_empty());
+    Sql::join(parts.map(|(at, part)| if at % 2 == 0 { Sql::text(target, part) } else { sql!("@{part}") }), ", ")
+}
+
+/// Rows of VALUES, which takes no empty list.
+fn bounds(widenings: &Widenings) -> Sql {
+    let rows = widenings.iter().flat_map(|(declared, bounds)| {
+        bounds.iter().map(move |most| sql!("('{declared}', '{}', {}, {})", most.kind, most.size, most.scale))
+    });
+    Sql::filled(rows.chain(widenings.is_empty().then(|| sql!("('', '', 0, 0)"))))
+}
+
+/// The table's database, and what opens a statement that only works there. Both are empty for the current one.
+fn use_of(name: &TableName, target: Target) -> (String, String) {
+    database_of(name, target).map(|database| (database.to_string(), format!("USE {database}; "))).unwrap_or_default()
+}
+
+fn definition(run: &Run, history: &History) -> Value {
+    let (own, target) = (&history.table, run.target);
+    let table = TableSql::new(history, &run.project.settings, target);
+    let (database, using) = use_of(&own.history, target);
+    let view = |(name, statement): (TableName, String)| {
+        // A view must be first in its batch.
+        let nested = || format!("{using}EXEC ({});", quote::script(target, &statement));
+        let create = if using.is_empty() { format!("{statement};") } else { nested() };
+        json!({ "kind": "view", "quoted": quote::table(target, &name), "create": create })
+    };
+    let stores = history.owned_tables().into_iter().map(|own| store(&table, &own));
+    let views = views(run, &table, "CREATE OR ALTER VIEW", false).into_iter().map(view);
+    let mut recorded = json!(Recorded::new(history));
+    recorded["columns"] = placed(recorded["columns"].as_array().cloned().unwrap_or_default());
+    let misfit = deployment::refusal("key_data").replace("{now}", &deployment::key(own)).replace('%', "%%");
+    json!({
+        "name": own.name,
+        "shown": own.history.to_string(),
+        "database": database,
+        "schema": own.history.schema,
+        "quoted": quote::table(target, &own.history),
+        "create": create(&table).trim_end(),
+        "recorded": recorded,
+        "retired": named(deployment::retired(own)),
+        "key_check": format!(
+            "IF EXISTS ({}) THROW 50000, {}, 1;",
+            key_check(&table, |value, declared| comparison::matched(value, declared, target)),
+            quote::literal(target, &misfit),
+        ),
+        "owned": placed(stores.chain(views)),
+    })
+}
+
+fn store(table: &TableSql, store: &OwnedTable) -> Value {
+    let (target, name) = (table.target, &store.name);
+    let column = |own: &OwnedColumn| {
+        json!({
+            "name": own.name,
+            "quoted": quote::name(target, &own.name),
+            "declared": own.data_type.to_string(),
+            "stored": deployment::catalogued(own.data_type, target),
+            "is_required": own.is_required,
+            "is_essential": deployment::is_essential(table.history, store, own),
+        })
+    };
+    let quoted = quote::table(target, name);
+    let mut described = json!({
+        "kind": "table",
+        "name": name.name,
+        "quoted": quoted,
+        "columns": placed(store.columns.iter().map(column)),
+    });
+    if target == Target::Fabric {
+        let spare = format!("{}widened", names::helper_prefix(&table.history.table));
+        let path = quote::literal(target, &quote::dotted(target, [name.schema.as_str(), &name.name, &spare]));
+        described["rename_spare"] = format!("{}EXEC sp_rename {path}, ", use_of(name, target).1).into();
+        described["spare"] = spare.into();
+    } else {
+        described["unindex"] =
+            format!("ALTER TABLE {quoted} DROP CONSTRAINT IF EXISTS {};", layout::index_name(table)).into();
+        described["index"] =
+            layout::primary_key(table).map(|index| format!("ALTER TABLE {quoted} ADD {index};")).into();
+    }
+    described
+}
+
+/// Numbered, since OPENJSON promises no order.
+fn placed(items: impl IntoIterator<Item = Value>) -> Value {
+    let place = |(at, mut item): (usize, Value)| {
+        item["place"] = (at + 1).into();
+        item
+    };
+    items.into_iter().enumerate().map(place).collect()
+}
+
+fn named<'a>(names: impl Iterator<Item = &'a str>) -> Value {
+    names.map(|name| json!({ "name": name })).collect()
+}
+
+/// A literal with a line for each item of a list.
+fn json_text(target: Target, value: &Value) -> Sql {
+    fn laid_out(value: &Value, indent: &str) -> String {
+        let deeper = format!("{indent}  ");
+        let is_flat = |own: &Value| own.as_array().map_or(!own.is_object(), Vec::is_empty);
+        let (open, parts, close): (_, Vec<_>, _) = match value {
+            Value::Array(items) if !items.is_empty() => {
+                ('[', items.iter().map(|own| laid_out(own, &deeper)).collect(), ']')
+            }
+            Value::Object(fields) if !fields.values().all(is_flat) => {
+                ('{', fields.iter().map(|(name, own)| format!("\"{name}\": {}", laid_out(own, &deeper))).collect(), '}')
+            }
+            _ => return value.to_string(),
+        };
+        format!("{open}\n{deeper}{}\n{indent}{close}", parts.join(&format!(",\n{deeper}")))
+    }
+    Sql::assembled(quote::json(target, &laid_out(value, "")))
+}

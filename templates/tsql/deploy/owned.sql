@@ -1,0 +1,81 @@
+{% from "tsql/deploy/parts.sql" import text, catalogue, widening, refuse, step, each %}
+{% set altering = "'ALTER TABLE ', @quoted" %}
+{% set next_owned %}
+SELECT TOP (1) @owned_place = o.place, @kind = o.kind, @owned_name = o.name, @quoted = o.quoted, @step = o.[create], @owned = o.whole
+FROM OPENJSON(@table, '$.owned') WITH (
+  place int, kind varchar(8), name {{ text(512) }}, quoted {{ text(2048) }}, [create] {{ text("max") }}, whole nvarchar(max) '$' AS JSON
+) AS o
+WHERE o.place > @after
+ORDER BY o.place;
+{% endset %}
+{% set next_column %}
+SELECT TOP (1) @column_place = c.place, @column = c.name, @quoted_column = c.quoted, @is_required = c.is_required,
+  @was = CASE WHEN h.name <> c.name THEN h.name ELSE h.type END, @now = c.stored, @need = CASE
+    WHEN h.name IS NULL AND c.is_essential = 1 THEN 'essential'
+    WHEN h.name IS NULL THEN 'add'
+    WHEN h.name <> c.name THEN 'respelt'
+    WHEN w.found IS NULL THEN 'type'
+{% if is_automatic and not fabric %}
+    -- SQL Server changes no row for a greater length.
+    WHEN k.kind LIKE '%var%' AND c.stored LIKE k.kind + '([0-9]%' AND c.is_required = 0 THEN 'widen'
+{% endif %}
+    ELSE '{{ "rewrite" if is_automatic else "widen" }}'
+  END
+FROM OPENJSON(@owned, '$.columns') WITH (
+  place int, name {{ text(512) }}, quoted {{ text(1024) }}, declared varchar(40), stored varchar(40), is_required bit, is_essential bit
+) AS c
+LEFT JOIN {{ catalogue() }} AS h ON LOWER(h.name) = LOWER(c.name)
+{{ widening("h.type", "c.declared", stored_widenings) }}
+WHERE c.place > @after AND (h.name IS NULL OR h.name <> c.name OR h.type <> c.stored)
+ORDER BY c.place;
+{% endset %}
+{% call each("@owned_place", next_owned) %}
+IF @kind = 'view'
+BEGIN
+  IF @is_changed = 1 OR @steps <> '' OR OBJECT_ID(@quoted) IS NULL SET @views = CONCAT(@views, @step, @go);
+  CONTINUE;
+END;
+IF OBJECT_ID(@quoted) IS NULL
+BEGIN
+  -- It creates every table that is missing.
+  IF @create IS NOT NULL {{ step("@create") }}
+  SET @create = NULL;
+  CONTINUE;
+END;
+
+{% if not fabric %}
+SET @is_indexed = 1;
+{% endif %}
+{% call each("@column_place", next_column) %}
+{% for reason in ["essential", "respelt", "type", "rewrite"] if is_automatic or reason != "rewrite" %}
+IF @need = '{{ reason }}' {{ refuse(reason) }}
+{% endfor %}
+IF @need = 'add' {{ step(altering ~ ", ' ADD ', @quoted_column, ' ', @now, ' NULL;'") }}
+IF @need <> 'widen' CONTINUE;
+{% if fabric %}
+
+-- ALTER COLUMN is only in preview, so a new column takes the place of the old.
+SELECT @spare = o.spare, @step = o.rename_spare FROM OPENJSON(@owned) WITH (spare {{ text(512) }}, rename_spare {{ text("max") }}) AS o;
+{{ step(altering ~ ", ' ADD ', @spare, ' ', @now, ' NULL;'") }}
+{{ step("'UPDATE ', @quoted, ' SET ', @spare, ' = ', @quoted_column, ';'") }}
+{{ step(altering ~ ", ' DROP COLUMN ', @quoted_column, ';'") }}
+{{ step("@step, '''', REPLACE(@column, '''', ''''''), ''', ''COLUMN'';'") }}
+{% else %}
+
+-- A column cannot change its type while it is in the primary key.
+IF @is_required = 1 AND @is_indexed = 1
+  SELECT @is_indexed = 0, @step = o.unindex, @index = o.[index] FROM OPENJSON(@owned) WITH (unindex {{ text("max") }}, [index] {{ text("max") }}) AS o;
+ELSE
+  SET @step = NULL;
+IF @step IS NOT NULL {{ step("@step") }}
+{% set ending = "CASE @is_required WHEN 1 THEN ' NOT NULL;' ELSE ' NULL;' END" %}
+-- In one step, .003 would become .0033333, which no delivery equals.
+IF @was = 'datetime' {{ step(altering ~ ", ' ALTER COLUMN ', @quoted_column, ' datetime2(3)', " ~ ending) }}
+{{ step(altering ~ ", ' ALTER COLUMN ', @quoted_column, ' ', @now, " ~ ending) }}
+{% endif %}
+{% endcall +%}
+{% if not fabric %}
+IF @is_indexed = 0 AND @index IS NOT NULL {{ step("@index") }}
+{% endif %}
+{% endcall +%}
+SET @steps = CONCAT(@steps, @views);

@@ -1,0 +1,59 @@
+{% from "tsql/deploy/parts.sql" import text, project_tables, deployed, has_gone, each %}
+DECLARE @project {{ text("max") }} = {{ project }};
+
+DECLARE @table {{ text("max") }}, @name {{ text(512) }}, @recorded_as {{ text(2048) }}, @fingerprint varchar(36), @shown {{ text(2048) }};
+DECLARE @today {{ text("max") }}, @last {{ text("max") }}, @revision int, @gone {{ text(2048) }}, @is_changed bit, @is_there bit, @is_confirmed bit;
+DECLARE @database {{ text(512) }}, @schema {{ text(512) }}, @history {{ text(2048) }}, @key_check {{ text("max") }};
+DECLARE @owned {{ text("max") }}, @owned_name {{ text(512) }}, @quoted {{ text(2048) }}, @kind varchar(8), @create {{ text("max") }};
+DECLARE @column {{ text(512) }}, @quoted_column {{ text(1024) }}, @was {{ text("max") }}, @now {{ text("max") }}, @need varchar(16), @is_required bit;
+DECLARE @steps {{ text("max") }}, @views {{ text("max") }}, @step {{ text("max") }}, @refusal {{ text("max") }}, @refusals {{ text("max") }}, @message {{ text(2048) }};
+DECLARE @place int, @owned_place int, @column_place int, @after int, @started datetime2(6) = SYSUTCDATETIME();
+DECLARE @go varchar(4) = CHAR(10) + 'GO' + CHAR(10), {{ "@spare " ~ text(512) if fabric else "@is_indexed bit, @index " ~ text("max") }};
+
+IF @@TRANCOUNT > 0
+  THROW 50000, 'histc: each table is deployed in a transaction of its own, so run this outside a transaction', 1;
+{% if not is_automatic %}
+
+SELECT @step = p.own_tables FROM OPENJSON(@project) WITH (own_tables {{ text("max") }}) AS p;
+IF @dry_run = 0 EXEC (@step);
+{% endif %}
+
+IF OBJECT_ID({{ record_text }}, 'U') IS NOT NULL
+  SELECT @gone = MIN(r.recorded_as)
+  FROM {{ deployed() | indent(2) }} AS r
+  WHERE {{ has_gone("r") }}
+    AND NOT EXISTS (SELECT 1 FROM OPENJSON(@project, '$.stopped') WITH (name {{ text(512) }}) AS s WHERE LOWER(s.name) = LOWER(r.name));
+
+{% set next_table %}
+SELECT TOP (1) @place = p.place, @name = p.name, @recorded_as = p.recorded_as, @fingerprint = p.fingerprint,
+  @is_confirmed = CASE WHEN CHARINDEX(p.listed, CONCAT(',', REPLACE(LOWER(@confirm), ' ', ''), ',')) > 0 THEN 1 ELSE 0 END
+FROM {{ project_tables() }} AS p
+WHERE p.place > @after
+{% if is_automatic %}
+  AND (@listed IS NULL OR CHARINDEX(p.listed, @listed) > 0)
+  AND NOT EXISTS (SELECT 1 FROM {{ deployed() | indent(2) }} AS r WHERE r.recorded_as = p.recorded_as AND r.fingerprint = p.fingerprint)
+{% endif %}
+ORDER BY p.place;
+{% endset %}
+{% call each("@place", next_table) %}
+{% for table in tables %}
+IF @place = {{ loop.index }} SET @table = {{ table }};
+{% endfor %}
+
+{% include "tsql/deploy/table.sql" %}
+{% endcall +%}
+
+-- While a new table waits, one that has gone may yet turn out to be the same.
+IF @dry_run = 0
+  IF NOT EXISTS (
+    SELECT 1 FROM {{ project_tables() }} AS p
+    WHERE NOT EXISTS (SELECT 1 FROM {{ record }} AS r WHERE r.History_Table {{ collated }} = p.recorded_as)
+  )
+    INSERT INTO {{ record }} (History_Table, Revision, Table_Name, Deployed_Date)
+    SELECT r.recorded_as, r.Revision + 1, r.name, @started
+    FROM {{ deployed() | indent(4) }} AS r
+    WHERE {{ has_gone("r") }};
+
+SET @message = REPLACE(LEFT(@refusals, 1900), '%', '%%');
+IF @message IS NOT NULL
+  THROW 50000, @message, 1;

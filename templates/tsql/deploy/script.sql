@@ -1,0 +1,4 @@
+DECLARE @dry_run bit = 0; -- <- 1 shows the statements, and changes nothing
+DECLARE @confirm {{ varchar }}(max) = ''; -- <- the tables, with commas between them, in which nothing is a rename
+
+{% include "tsql/deploy/program.sql" %}

@@ -1,0 +1,5 @@
+CASE
+  WHEN h.CHARACTER_MAXIMUM_LENGTH <> 0 THEN CONCAT(h.DATA_TYPE, '(', REPLACE(h.CHARACTER_MAXIMUM_LENGTH, '-1', 'max'), ')')
+  WHEN h.DATA_TYPE IN ('decimal', 'numeric') THEN CONCAT('decimal(', h.NUMERIC_PRECISION, ',', h.NUMERIC_SCALE, ')')
+  WHEN h.DATA_TYPE IN ('time', 'datetime2', 'datetimeoffset') THEN CONCAT(h.DATA_TYPE, '(', h.DATETIME_PRECISION, ')')
+  ELSE h.DATA_TYPE END
