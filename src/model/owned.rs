@@ -50,8 +50,12 @@ impl History {
         };
         let declared = |name, data_type, is_required| OwnedColumn { name, data_type, is_required, is_declared: true };
         let typed = |column: &Column| declared(column.name.clone(), column.data_type, column.is_key);
+        let in_event = |column: &Column| OwnedColumn {
+            is_required: column.is_key || self.sequence_columns().any(|own| own == column),
+            ..typed(column)
+        };
         let columns = match kind {
-            Owned::Events => self.event_columns().map(typed).chain(EVENT_COLUMNS.map(own)).collect(),
+            Owned::Events => self.event_columns().map(in_event).chain(EVENT_COLUMNS.map(own)).collect(),
             Owned::Rejects => {
                 let (added, all) = (REJECT_COLUMNS.map(|(name, ..)| name), self.table.columns.iter());
                 let as_text = |column: &Column| declared(beside(&column.name, &added, all.clone()), TEXT, false);

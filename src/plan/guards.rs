@@ -1,10 +1,10 @@
-//! Every reason to refuse a script, with its message. Each list is in the order in which its guards are tried.
+//! The reasons to refuse any table's script, with their messages. `safeguards` and `feed` have those that settings add.
+//! Each list is in the order in which its guards are tried.
 //!
 //! A fact in a message must not be NULL while its guard holds: on Spark that would blank the message, and the guard.
 
 use super::landing;
 use super::phrase::{Fact, OfBatch, OfChange, OfColumn, OfKey, OfRow, Part, Phrase, phrase};
-use crate::model::history::Percent;
 use crate::model::settings::Settings;
 use crate::model::table::{Column, Table, TableName};
 
@@ -16,6 +16,12 @@ pub struct Guard {
 
 pub fn guard(when: Phrase, say: Phrase) -> Guard {
     Guard { when, say }
+}
+
+impl Guard {
+    pub fn only_where(self, condition: Phrase) -> Guard {
+        Guard { when: [condition, phrase![" AND ("], self.when, phrase![")"]].concat(), ..self }
+    }
 }
 
 const MISFIT: &str = " is not a valid ";
@@ -116,6 +122,10 @@ pub fn null_key(index: usize, column: &Column) -> Guard {
     guard(phrase![OfRow::Value.of(index), " IS NULL"], phrase![format!("NULL in key column {}", column.source)])
 }
 
+pub fn null_sequence(index: usize, column: &Column) -> Guard {
+    guard(phrase![OfRow::Value.of(index), " IS NULL"], phrase![format!("NULL in sequence column {}", column.source)])
+}
+
 pub fn null_value(index: usize, column: &Column) -> Guard {
     let key = if column.is_key { "NULL in key column: " } else { "" };
     guard(
@@ -132,7 +142,11 @@ pub fn bad_row(table: &Table) -> Vec<Guard> {
             phrase![RowProblem, format!(". For other spellings, see {settings}")],
         )
     });
-    advised.into_iter().chain([guard(phrase![RowProblem, " IS NOT NULL"], phrase![RowProblem])]).collect()
+    advised.into_iter().chain([row_problem()]).collect()
+}
+
+pub fn row_problem() -> Guard {
+    guard(phrase![OfKey::RowProblem, " IS NOT NULL"], phrase![OfKey::RowProblem])
 }
 
 pub fn repeated_key() -> Guard {
@@ -155,12 +169,13 @@ pub fn null_stored_key(keys: impl Iterator<Item = usize>) -> Guard {
     )
 }
 
-pub fn out_of_order() -> Guard {
+/// `what` is what the facts of a change are about.
+pub fn out_of_order(what: &str) -> Guard {
     use OfChange::*;
     guard(
         phrase![LastBatch, " >= ", OfBatch::Id, " OR ", LastBatchIsNotOlder, " OR ", Since, " >= ", OfBatch::Date],
         phrase![
-            "a key was last changed by batch ",
+            format!("{what} was last changed by batch "),
             LastBatch,
             ", which is not earlier than batch ",
             OfBatch::Id,
@@ -169,7 +184,7 @@ pub fn out_of_order() -> Guard {
     )
 }
 
-fn deleting(condition: Phrase) -> Phrase {
+pub fn deleting(condition: Phrase) -> Phrase {
     [phrase![OfChange::Kind, " = 'delete' AND "], condition].concat()
 }
 
@@ -186,18 +201,6 @@ pub fn deletes_from_moved_scope() -> Guard {
     guard(
         deleting(phrase![WrittenBy, " = ", Id]),
         phrase!["batch ", Id, " has already written to this table, which the delete scope reads", AGAIN],
-    )
-}
-
-pub fn too_many_deletes(table: &Table, Percent(limit): Percent) -> Guard {
-    use OfChange::*;
-    let advice = format!(
-        " live rows in scope, more than MaxDeletePercent {limit}: if that is right, put {} in Allow_Mass_Delete of the batch",
-        table.name
-    );
-    guard(
-        deleting(phrase![Deletes, " * 100 > ", LiveRows, format!(" * {limit} AND "), OfBatch::MayMassDelete, " = 0"]),
-        phrase!["the load would delete ", Deletes, " of ", LiveRows, advice],
     )
 }
 

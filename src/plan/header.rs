@@ -26,6 +26,11 @@ fn policy(history: &History) -> String {
         DeletePolicy::All => "is deleted",
         DeletePolicy::Scoped(_) => "is deleted if it is in the delete scope",
     };
+    let missing = match (&history.deleted_when, history.has_events() && !history.deletes_missing_keys()) {
+        (None, _) => format!("a key that is not delivered {missing}"),
+        (Some(_), true) => "an event deletes its key where DeletedWhen is true".to_owned(),
+        (Some(_), false) => format!("a key that is not delivered {missing}. DeletedWhen deletes a delivered one"),
+    };
     let limit = history
         .safeguards
         .delete_limit
@@ -33,7 +38,7 @@ fn policy(history: &History) -> String {
         .map(|limit| format!(", up to {}% a load", limit.0))
         .unwrap_or_default();
     quote::comment(&format!(
-        "{} keeps the history of {rows}{}, and a key that is not delivered {missing}{limit}.",
+        "{} keeps the history of {rows}{}, and {missing}{limit}.",
         table.history, table.landing
     ))
 }
@@ -41,11 +46,17 @@ fn policy(history: &History) -> String {
 /// What a reviewer of a load needs first: its key and its filters.
 fn particulars(history: &History, target: Target) -> Vec<String> {
     let key: Vec<_> = history.table.keys().map(|key| key.name.as_str()).collect();
-    let filters = [("Source filter", history.source_filter.as_ref()), ("Delete scope", history.deletes().scope())];
+    let sequence: Vec<_> = history.sequence_columns().map(|column| column.name.as_str()).collect();
+    let sequence = history.has_events().then(|| format!("Sequence: {}", sequence.join(", ")));
+    let filters = [
+        ("Source filter", history.source_filter.as_ref()),
+        ("Delete scope", history.deletes().scope()),
+        ("Deleted when", history.deleted_when.as_ref().map(|own| &own.condition)),
+    ];
     let shown = filters.into_iter().filter_map(|(label, filters)| {
         Some(format!("{label}: {}", in_one_line(filters?.get(target)?, history, target)))
     });
-    [format!("Key: {}", key.join(", "))].into_iter().chain(shown).map(|line| quote::comment(&line)).collect()
+    [format!("Key: {}", key.join(", "))].into_iter().chain(sequence).chain(shown).map(|line| quote::comment(&line)).collect()
 }
 
 fn in_one_line(filter: &Filter, history: &History, target: Target) -> String {
@@ -58,23 +69,33 @@ fn in_one_line(filter: &Filter, history: &History, target: Target) -> String {
 }
 
 fn purpose(script: Script, history: &History) -> &'static str {
-    match (script, history.deletes()) {
-        (Script::Create, _) => "Creates the history table if it is missing. Always safe to run.",
-        (Script::Load, _) => "The whole load. It is atomic, and running it again changes nothing or is refused.",
-        (Script::Merge, DeletePolicy::None) => "The same as load.sql, since this table has no deletes.",
-        (Script::Merge, _) => "The load without its deletes. Run delete.sql first: together they equal load.sql.",
-        (Script::Delete, _) => {
+    match script {
+        Script::Create if history.has_events() || history.has_rejects() => {
+            "Creates the tables that are missing. Always safe to run."
+        }
+        Script::Load if history.has_events() => {
+            "The whole load: it stores the new events, and then history follows them. The next load finishes a stopped one."
+        }
+        Script::Merge if history.has_events() => "The same as load.sql, since a feed's deletes are events too.",
+        Script::Load if history.has_rejects() => {
+            "The whole load: it sets bad rows aside, and then changes history at once. Run it again if it stops."
+        }
+        Script::Create => "Creates the history table if it is missing. Always safe to run.",
+        Script::Load => "The whole load. It is atomic, and running it again changes nothing or is refused.",
+        Script::Merge if !history.can_delete() => "The same as load.sql, since this table has no deletes.",
+        Script::Merge => "The load without its deletes. Run delete.sql first: together they equal load.sql.",
+        Script::Delete => {
             "The deletes of the load, after all of its checks. Run merge.sql next: together they equal load.sql."
         }
-        (Script::Preview, _) => "Reads only. Counts what a load would change, whatever the batch and the delete limit.",
-        (Script::Audit, _) => {
+        Script::Preview => "Reads only. Counts what a load would change, whatever the batch and the delete limit.",
+        Script::Audit => {
             "Reads only. One row for each version and invariant that it breaks, and none when history is sound."
         }
-        (Script::Rollback, _) => "Restores the table to what it was before one batch. Safe to repeat.",
-        (Script::Rejects, _) => {
+        Script::Rollback => "Restores the table to what it was before one batch. Safe to repeat.",
+        Script::Rejects => {
             "Reads only. One row for each bad value of the delivery, and each copy of a repeated key."
         }
-        (Script::Reconcile, _) => "The full load, in which every live row is in scope.",
-        (Script::Views, _) => "Three views of the history. Run it again after a migration.",
+        Script::Reconcile => "The full load, in which every live row is in scope.",
+        Script::Views => "Three views of the history. Run it again after a migration.",
     }
 }

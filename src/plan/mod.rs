@@ -2,6 +2,8 @@
 
 pub mod adoption;
 pub mod deployment;
+pub mod delivery;
+pub mod feed;
 pub mod guards;
 pub mod header;
 pub mod landing;
@@ -10,5 +12,6 @@ pub mod migration;
 pub mod names;
 pub mod phrase;
 pub mod rollback;
+pub mod safeguards;
 pub mod transitions;
 pub mod widening;

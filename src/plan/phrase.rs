@@ -6,6 +6,8 @@ pub enum Fact {
     Batch(OfBatch),
     Column(OfColumn),
     Row(OfRow, usize),
+    /// 1 if `DeletedWhen` is true of a delivered row, and otherwise 0.
+    IsFlagged,
     Key(OfKey),
     Change(OfChange),
     /// A column of the version that a write ends, as it is in the table and as the load read it.
@@ -28,6 +30,19 @@ pub enum OfBatch {
     /// The last batch that changed the table.
     LastWriter,
     StoredRows,
+    LiveRows,
+    /// 0 if the source filter leaves no row.
+    DeliveredRows,
+    /// How many rows of the landing table the batch has set aside.
+    StoredRejects,
+    /// 1 if that one of the `DeliveryChecks` is true, and otherwise 0.
+    PassesCheck(usize),
+    /// The last batch that has events, and the one whose rollback has not finished.
+    LastEventBatch,
+    UndoneBatch,
+    /// How many rows `FullAsOfQuery` returns, and its value for a column.
+    AsOfRows,
+    AsOf(usize),
 }
 
 /// Of each declared column in turn, from the engine's catalogue.
@@ -61,6 +76,9 @@ pub enum OfRow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OfKey {
     RowProblem,
+    /// What keeps the row's key from being read.
+    KeyProblem,
+    /// On a feed, more than 1 if another row has its key and sequence, and differs.
     DeliveredCopies,
     LatestCopies,
     Stored(usize),
@@ -70,7 +88,7 @@ pub enum OfKey {
 pub enum OfChange {
     /// A word of [`super::transitions::Change`].
     Kind,
-    /// The batch that last changed the key, and as of when.
+    /// The batch that last changed the key, or any key of a feed, and as of when.
     LastBatch,
     Since,
     LastBatchIsNotOlder,
@@ -78,8 +96,14 @@ pub enum OfChange {
     OwnDate,
     PreviousDate,
     Effective,
+    /// Counts, over the whole load.
     Deletes,
-    LiveRows,
+    MissingKeys,
+    FlaggedDeletes,
+    LiveRowsInScope,
+    Rejects,
+    /// Why the row is set aside.
+    Reason,
     /// Whether the version that a write ends is another than the load read.
     IsOutdated,
 }

@@ -120,7 +120,14 @@ pub fn effective_dates(changes: &[Change], history: &History) -> Vec<(Phrase, Ph
         rules.push((phrase![Kind, " = 'update' AND ", OwnDate, " > ", Since], own.clone()));
         rules.push((phrase![Kind, " = 'reinstate' AND ", OwnDate, " >= ", Since], own.clone()));
     }
-    if history.first_version == FirstVersion::Batch {
+    if changes.contains(&Change::Delete) && history.deleted_when.is_some() {
+        // A source often flags a row without touching its date, which then says nothing about the delete.
+        if history.effective_column().is_some_and(|column| column.is_stored) {
+            rules.push((phrase![Kind, " = 'delete' AND ", OwnDate, " <= ", PreviousDate], phrase![OfBatch::Date]));
+        }
+        rules.push((phrase![Kind, " = 'delete' AND ", OwnDate, " > ", Since], own.clone()));
+    }
+    if changes.contains(&Change::Insert) && history.first_version == FirstVersion::Batch {
         rules.push((phrase![Kind, " = 'insert' AND ", OwnDate, " IS NOT NULL"], own));
     }
     rules
