@@ -6,6 +6,10 @@ batches AS (
   GROUP BY Batch_Execution_Id
 ),
 
+{% if steps %}
+{{ steps }},
+
+{% endif %}
 versions AS (
   SELECT
     CONCAT('', {{ shown_key }}) AS Row_Key,
@@ -55,4 +59,20 @@ CROSS JOIN (
     OR (v.Row_Is_Latest = 0 OR v.Row_Is_Deleted = 1) AND (v.Updated_Batch_Execution_Id < v.Inserted_Batch_Execution_Id OR v.Row_End_Date > ended.started)
   )
   OR p.Problem = 'unknown batch' AND (opened.id IS NULL OR v.Updated_Batch_Execution_Id <> 0 AND ended.id IS NULL)
+{% if steps %}
+UNION ALL
+SELECT
+  'differs from the events',
+  CONCAT('', {{ shown_key }}),
+  CONCAT('the version from batch ', h.Inserted_Batch_Execution_Id, ', which starts at ', {{ shown_step_start }},
+    CASE h.{{ helper }}step WHEN 'add' THEN ', is missing' WHEN 'remove' THEN ', has no event' ELSE ', has another end or other values' END)
+FROM steps AS h
+WHERE h.{{ helper }}step IS NOT NULL
+UNION ALL
+SELECT DISTINCT 'unfinished rollback', '', CONCAT('run rollback.sql again for batch ', Inserted_Batch_Execution_Id)
+FROM {{ events }}
+WHERE Row_Is_Undone = 1
+ORDER BY Row_Key, Problem, Detail;
+{% else %}
 ORDER BY v.Row_Key, v.Row_Effective_Date, p.Problem;
+{% endif %}

@@ -38,7 +38,20 @@ WITH batches AS (
   SELECT Batch_Execution_Id AS id, MAX(Batch_Execution_Date) AS started
   FROM {{ batches }}
   GROUP BY Batch_Execution_Id
-)
+){{ "," if beliefs }}
+{% if beliefs %}
+{{ beliefs }}
+SELECT
+{{ declared(timeline) -}}
+{{ "  " }}h.Row_Effective_Date AS Valid_From,
+  h.{{ helper }}valid_to AS Valid_To,
+  opened.started AS Known_From,
+  CASE WHEN h.{{ helper }}known_to IS NULL THEN {{ high_date }} ELSE ended.started END AS Known_To
+FROM beliefs AS h
+LEFT JOIN batches AS opened ON opened.id = h.{{ helper }}known_from
+LEFT JOIN batches AS ended ON ended.id = h.{{ helper }}known_to
+WHERE h.{{ helper }}known_to IS NULL OR h.{{ helper }}known_to > h.{{ helper }}known_from{{ end }}
+{% else %}
 -- Until the batch that ended it, a version was believed to hold for ever.
 SELECT
 {{ declared(timeline) -}}
@@ -61,3 +74,4 @@ SELECT
 FROM {{ history }} AS h
 LEFT JOIN batches AS ended ON ended.id = h.Updated_Batch_Execution_Id
 WHERE h.Updated_Batch_Execution_Id <> 0{{ end }}
+{% endif %}

@@ -3,10 +3,12 @@
 mod adoption;
 mod dbt;
 mod deployment;
+mod feed;
 mod filters;
 mod fragment;
 mod manifest;
 mod phrases;
+mod rejects;
 mod render;
 pub mod run;
 mod spark;
@@ -42,6 +44,18 @@ trait Backend: Sync {
     fn concat(&self) -> &'static str;
     /// A value as text for a message. It is never NULL.
     fn shown(&self, value: &Sql, data_type: DataType) -> Sql;
+    fn now(&self) -> Sql;
+    /// A date or timestamp as a point in UTC.
+    fn moment(&self, value: Sql, declared: DataType) -> Sql;
+    /// What a key is matched by.
+    fn matched(&self, value: Sql, declared: DataType) -> Sql;
+    /// Expressions that are all equal for two rows of one key only if there is no change in the column.
+    fn exactly(&self, value: Sql, column: &Column) -> Vec<Sql>;
+    /// Whether two lists of such expressions differ, NULL being equal to NULL.
+    fn differ(&self, one: Vec<Sql>, other: Vec<Sql>) -> Sql;
+    /// Expressions that sort as on the other targets. The first tell any two values apart, and the second only unequal ones.
+    fn in_order(&self, value: Sql, declared: DataType) -> Vec<Sql>;
+    fn in_sequence(&self, value: Sql, declared: DataType) -> Vec<Sql>;
     /// A query for these columns of a landing table, in their declared types.
     fn typed_rows(&self, landing: &TableName, columns: &[Column]) -> Sql;
 
@@ -89,14 +103,19 @@ pub fn batch_files(settings: &Settings, target: Target) -> Files {
 
 /// One table's folder. `history` was checked for `target`.
 pub fn table_files(history: &History, settings: &Settings, target: Target, scripts: &[Script]) -> Files {
-    let scripts: Vec<_> = scripts.iter().copied().filter(|script| script.applies_to(history)).collect();
-    let bodies = of(target).table_scripts(&TableSql::new(history, settings, target), &scripts);
-    let file = |(script, statements): (&Script, Statements)| {
-        let path = format!("{}/{}", history.table.name, script.file_name());
-        let stamp = stamp::line(&path, Some(&history.defined_in));
-        (path, written([stamp].into_iter().chain(header::of(*script, history, target)), &statements))
+    let chosen = scripts.iter().copied().filter(|script| script.applies_to(history));
+    let (full, own): (Vec<_>, Vec<_>) = chosen.partition(|script| *script == Script::Reconcile);
+    let reconciled = history.reconciled().filter(|_| !full.is_empty());
+    let files = |(history, scripts): (&History, Vec<Script>)| -> Vec<_> {
+        let bodies = of(target).table_scripts(&TableSql::new(history, settings, target), &scripts);
+        let file = |(script, statements): (&Script, Statements)| {
+            let path = format!("{}/{}", history.table.name, script.file_name());
+            let stamp = stamp::line(&path, Some(&history.defined_in));
+            (path, written([stamp].into_iter().chain(header::of(*script, history, target)), &statements))
+        };
+        scripts.iter().zip(bodies).map(file).collect()
     };
-    scripts.iter().zip(bodies).map(file).collect()
+    [(history, own)].into_iter().chain(reconciled.as_ref().zip(Some(full))).flat_map(files).collect()
 }
 
 pub fn adoption_script(adoption: &Adoption) -> Result<String, String> {

@@ -3,7 +3,7 @@
 use super::fragment::{Sql, sql};
 use crate::model::target::Target;
 use crate::plan::guards::Guard;
-use crate::plan::phrase::{Fact, Part, Phrase};
+use crate::plan::phrase::{Fact, OfRow, Part, Phrase};
 
 /// Past this, a guard's message goes on a line of its own.
 const LONGEST_LINE: usize = 150;
@@ -45,10 +45,18 @@ impl Speller<'_> {
         self.guards_with(guards, |message| message)
     }
 
-    /// A guard whose condition is spelt as nothing cannot hold on this target, and is left out.
+    /// None if it asks whether a value does not fit, and on this target every value does.
+    fn condition(&self, guard: &Guard) -> Option<Sql> {
+        let is_void = |part: &Part| match part {
+            Part::Fact(fact @ Fact::Row(OfRow::DoesNotFit, _)) => (self.fact)(*fact).as_str().is_empty(),
+            _ => false,
+        };
+        (!guard.when.iter().any(is_void)).then(|| self.expression(&guard.when))
+    }
+
     pub fn guards_with<'g>(&self, guards: impl IntoIterator<Item = &'g Guard>, then: impl Fn(Sql) -> Sql) -> Sql {
         let arm = |guard: &Guard| {
-            let when = Some(self.expression(&guard.when)).filter(|when| !when.as_str().is_empty())?;
+            let when = self.condition(guard)?;
             let say = then(self.message(&guard.say));
             let gap = if when.as_str().len() + say.as_str().len() + 11 > LONGEST_LINE { "\n  " } else { " " };
             Some(sql!("WHEN {when}{gap}THEN {say}"))
@@ -57,9 +65,8 @@ impl Speller<'_> {
     }
 
     /// Whether any of them holds. None if none can.
-    pub fn any(&self, guards: &[Guard]) -> Option<Sql> {
-        let conditions =
-            guards.iter().map(|guard| self.expression(&guard.when)).filter(|when| !when.as_str().is_empty());
+    pub fn any<'g>(&self, guards: impl IntoIterator<Item = &'g Guard>) -> Option<Sql> {
+        let conditions = guards.into_iter().filter_map(|guard| self.condition(guard));
         Some(Sql::join(conditions, "\nOR ")).filter(|any| !any.as_str().is_empty())
     }
 

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
+use super::fragment::Sql;
+
 macro_rules! embedded {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../templates/", $name))),)*] };
 }
@@ -15,6 +17,12 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "audit.sql",
     "key_check.sql",
     "views.sql",
+    "feed/apply.sql",
+    "feed/decide.sql",
+    "feed/past.sql",
+    "feed/progress.sql",
+    "feed/timeline.sql",
+    "feed/versions.sql",
     "spark/adopt.sql",
     "spark/batch.sql",
     "spark/batch_begin.sql",
@@ -23,7 +31,14 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "spark/columns.sql",
     "spark/create.sql",
     "spark/delivery.sql",
+    "spark/feed_apply.sql",
+    "spark/feed_changes.sql",
+    "spark/feed_events.sql",
+    "spark/feed_rollback.sql",
+    "spark/judged.sql",
     "spark/load.sql",
+    "spark/rejects.sql",
+    "spark/rejects_write.sql",
     "spark/migrate.sql",
     "spark/preview.sql",
     "spark/rollback.sql",
@@ -43,7 +58,11 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "tsql/changes.sql",
     "tsql/columns.sql",
     "tsql/create.sql",
+    "tsql/delivery.sql",
+    "tsql/feed.sql",
+    "tsql/feed_rollback.sql",
     "tsql/load.sql",
+    "tsql/rejects.sql",
     "tsql/migrate.sql",
     "tsql/parts.sql",
     "tsql/preview.sql",
@@ -80,4 +99,9 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
 pub fn render(template: &str, context: Value) -> String {
     let rendered = ENVIRONMENT.get_template(template).and_then(|template| template.render(context));
     rendered.unwrap_or_else(|error| panic!("template {template} is broken: {error:#}"))
+}
+
+/// For a template that is a part of a statement.
+pub fn fragment(template: &str, context: Value) -> Sql {
+    Sql::assembled(render(template, context).trim_end().to_owned())
 }

@@ -7,6 +7,8 @@ use serde::Serialize;
 use super::fragment::{Sql, sql};
 use crate::model::data_type::DataType;
 use crate::model::history::History;
+use crate::model::names::Owned;
+use crate::model::owned::{OwnedColumn, OwnedTable};
 use crate::model::settings::Settings;
 use crate::model::table::{Column, HISTORY_COLUMNS, TableName};
 use crate::model::target::Target;
@@ -84,14 +86,17 @@ impl<'a> TableSql<'a> {
         super::of(self.target).midnight(&self.settings.high_date)
     }
 
-    /// The stored columns and then history's own, a line each, for a CREATE TABLE.
-    pub fn definitions(&self, nullable: &str) -> Sql {
-        let line = |name: Sql, data_type: DataType, is_required| {
-            sql!("{name} {}{}", data_type.stored_as(self.target), if is_required { " NOT NULL" } else { nullable })
+    /// A line for each column, for a CREATE TABLE.
+    pub fn definitions(&self, owned: &OwnedTable, nullable: &str) -> Sql {
+        let line = |OwnedColumn { name, data_type, is_required, .. }: &OwnedColumn| {
+            let (name, stored) = (Sql::name(self.target, name), data_type.stored_as(self.target));
+            sql!("{name} {stored}{}", if *is_required { " NOT NULL" } else { nullable })
         };
-        let declared =
-            self.history.table.stored().map(|column| line(self.name(column), column.data_type, column.is_key));
-        Sql::join(declared.chain(HISTORY_COLUMNS.map(|(name, own)| line(sql!("{name}"), own, true))), ",\n")
+        Sql::join(owned.columns.iter().map(line), ",\n")
+    }
+
+    pub fn owned(&self, kind: Owned) -> Sql {
+        Sql::table(self.target, &self.history.table.name_of(kind))
     }
 
     /// The names that an INSERT lists, with history's own on a line of their own.
@@ -105,6 +110,8 @@ impl<'a> TableSql<'a> {
         let (target, table) = (self.target, &self.history.table);
         context! {
             history => Sql::table(target, &table.history),
+            events => self.history.has_events().then(|| self.owned(Owned::Events)),
+            rejects => self.history.has_rejects().then(|| self.owned(Owned::Rejects)),
             batches => Sql::table(target, &self.settings.batch_table),
             batch_id => self.settings.batch_id.as_ref().map(|id| id.as_sql()),
             helper => self.helper.as_str(),

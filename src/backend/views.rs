@@ -3,6 +3,7 @@
 use minijinja::context;
 use minijinja::value::Serde;
 
+use super::feed;
 use super::fragment::{Sql, sql};
 use super::render::render;
 use super::table::TableSql;
@@ -32,6 +33,7 @@ pub fn script(table: &TableSql, style: &Style) -> String {
     };
     let views = context! {
         create => style.create,
+        beliefs => table.history.has_events().then(|| feed::beliefs(table)),
         end => style.end,
         current => view(View::Current, &[]),
         changes => view(View::Changes, &["Batch_Execution_Id", "Change"]),
@@ -44,6 +46,8 @@ pub fn audit(table: &TableSql) -> String {
     let own = context! {
         shown_key => table.shown_key("", |key| table.stored("h", key)),
         key => table.each_key(", ", |key| table.stored("h", key)),
+        steps => table.history.has_events().then(|| feed::audited_steps(table)),
+        shown_step_start => super::of(table.target).shown(&sql!("h.Row_Effective_Date"), DataType::DateTime2(6)),
         shown_start => super::of(table.target).shown(&sql!("v.Row_Effective_Date"), DataType::DateTime2(6)),
     };
     render("audit.sql", context! { ..own, ..table.context_with_columns() })

@@ -1,8 +1,11 @@
 //! What a feed keeps of each event.
 
+use std::sync::Arc;
+
 use super::data_type::DataType;
-use super::history::History;
-use super::table::Column;
+use super::history::{DeletePolicy, DeliveryKind, DuplicateKeys, History};
+use super::names::Owned;
+use super::table::{Column, Table};
 
 /// The columns that every events table has after the declared ones, and whether each is required.
 pub const EVENT_COLUMNS: [(&str, DataType, bool); 8] = [
@@ -34,6 +37,14 @@ impl History {
 
     pub fn sequence_columns(&self) -> impl Iterator<Item = &Column> {
         self.sequence().iter().map(|at| &self.table.columns[*at])
+    }
+
+    /// The events table as if it were a history, for the checks of its columns.
+    pub fn events_as_history(&self) -> History {
+        let columns = self.event_columns().map(|column| Column { is_stored: true, ..column.clone() }).collect();
+        let table = Table { history: self.table.name_of(Owned::Events), columns, ..Table::clone(&self.table) };
+        let delivery = DeliveryKind::Snapshot { deletes: DeletePolicy::None, duplicates: DuplicateKeys::Refuse };
+        History { table: Arc::new(table), delivery, effective_date: None, ..self.clone() }
     }
 
     fn columns_where(&self, wanted: impl Fn(usize, &Column) -> bool) -> impl Iterator<Item = &Column> {

@@ -32,6 +32,10 @@ impl Script {
         }
     }
 
+    pub fn reads_delivery(self) -> bool {
+        !matches!(self, Script::Create | Script::Audit | Script::Rollback | Script::Views)
+    }
+
     pub fn applies_to(self, history: &History) -> bool {
         match self {
             Script::Delete => history.can_delete() && !history.has_events(),

@@ -58,7 +58,11 @@ impl Delivery {
             };
             let decides = is_filtered || reads(flag, at);
             let misfit = guards::misfit(at, column);
-            add(misfit.clone(), is_required || decides || history.effective_date == Some(at), decides && source_filter.is_some());
+            add(
+                misfit.clone(),
+                is_required || decides || history.effective_date == Some(at),
+                decides && source_filter.is_some(),
+            );
             if !column.is_nullable && (is_filtered || !is_required) {
                 add(guards::null_value(at, column), is_required, is_filtered);
             } else if column.is_key {
@@ -78,7 +82,8 @@ impl Delivery {
             key_guards,
             keeps_one,
             repeat_guard: if is_feed { Some(feed::tied_events()) } else { (!keeps_one).then(guards::repeated_key) },
-            keeps_unknown: (0..history.table.columns.len()).any(|at| !is_landed(history, at) && reads(source_filter, at)),
+            keeps_unknown: (0..history.table.columns.len())
+                .any(|at| !is_landed(history, at) && reads(source_filter, at)),
         }
     }
 

@@ -19,7 +19,11 @@ pub fn of_table(history: &History) -> Vec<Guard> {
         // Working out such a key's versions from its events would remove what that batch wrote.
         guard(
             phrase![LastWriter, " > ", LastEventBatch],
-            phrase!["history was changed by batch ", LastWriter, ", which stored no events: roll it back with its own scripts"],
+            phrase![
+                "history was changed by batch ",
+                LastWriter,
+                ", which stored no events: roll it back with its own scripts"
+            ],
         ),
     ];
     if let DeliveryKind::Extract { sequence, .. } = &history.delivery {

@@ -37,10 +37,7 @@ fn policy(history: &History) -> String {
         .filter(|_| history.can_delete())
         .map(|limit| format!(", up to {}% a load", limit.0))
         .unwrap_or_default();
-    quote::comment(&format!(
-        "{} keeps the history of {rows}{}, and {missing}{limit}.",
-        table.history, table.landing
-    ))
+    quote::comment(&format!("{} keeps the history of {rows}{}, and {missing}{limit}.", table.history, table.landing))
 }
 
 /// What a reviewer of a load needs first: its key and its filters.
@@ -56,7 +53,12 @@ fn particulars(history: &History, target: Target) -> Vec<String> {
     let shown = filters.into_iter().filter_map(|(label, filters)| {
         Some(format!("{label}: {}", in_one_line(filters?.get(target)?, history, target)))
     });
-    [format!("Key: {}", key.join(", "))].into_iter().chain(sequence).chain(shown).map(|line| quote::comment(&line)).collect()
+    [format!("Key: {}", key.join(", "))]
+        .into_iter()
+        .chain(sequence)
+        .chain(shown)
+        .map(|line| quote::comment(&line))
+        .collect()
 }
 
 fn in_one_line(filter: &Filter, history: &History, target: Target) -> String {
@@ -92,9 +94,7 @@ fn purpose(script: Script, history: &History) -> &'static str {
             "Reads only. One row for each version and invariant that it breaks, and none when history is sound."
         }
         Script::Rollback => "Restores the table to what it was before one batch. Safe to repeat.",
-        Script::Rejects => {
-            "Reads only. One row for each bad value of the delivery, and each copy of a repeated key."
-        }
+        Script::Rejects => "Reads only. One row for each bad value of the delivery, and each copy of a repeated key.",
         Script::Reconcile => "The full load, in which every live row is in scope.",
         Script::Views => "Three views of the history. Run it again after a migration.",
     }

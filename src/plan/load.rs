@@ -66,7 +66,13 @@ pub fn batch_guards(settings: &Settings) -> Vec<Guard> {
 }
 
 impl<'a> Load<'a> {
-    pub fn new(history: &'a History, settings: &Settings, target: Target, delivery: &Delivery, purpose: Purpose) -> Self {
+    pub fn new(
+        history: &'a History,
+        settings: &Settings,
+        target: Target,
+        delivery: &Delivery,
+        purpose: Purpose,
+    ) -> Self {
         // A feed's events are stored together, so it has no load in parts.
         let purpose = if history.has_events() && purpose != Purpose::Preview { Purpose::Whole } else { purpose };
         let has_deletes = matches!(purpose, Purpose::Whole | Purpose::OnlyDeletes | Purpose::Preview);
@@ -123,7 +129,11 @@ impl<'a> Load<'a> {
         self.stored_guards.extend((self.finds_deletes && is_snapshot).then(|| guards::null_stored_key(keys)));
         if self.purpose != Purpose::Preview {
             let order = guards::out_of_order(if is_snapshot { "a key" } else { "the feed" });
-            self.change_guards.push(if history.has_rejects() { order.only_where(safeguards::is_not_rejected()) } else { order });
+            self.change_guards.push(if history.has_rejects() {
+                order.only_where(safeguards::is_not_rejected())
+            } else {
+                order
+            });
         }
         if self.writes.contains(&Change::Delete) {
             self.change_guards.extend(is_snapshot.then(guards::deletes_again));

@@ -79,6 +79,18 @@ impl Steps {
     pub fn all(&self) -> [&String; 11] {
         let Steps { typed, source_filter, delete_scope, checks, as_of, feed_landing, .. } = self;
         let Steps { checked, needed, delivery, accepted, accepted_scope, .. } = self;
-        [typed, source_filter, delete_scope, checks, as_of, feed_landing, checked, needed, delivery, accepted, accepted_scope]
+        [
+            typed,
+            source_filter,
+            delete_scope,
+            checks,
+            as_of,
+            feed_landing,
+            checked,
+            needed,
+            delivery,
+            accepted,
+            accepted_scope,
+        ]
     }
 }

@@ -14,7 +14,8 @@ pub fn guards(history: &History, settings: &Settings) -> Vec<Guard> {
             phrase!["a later batch, ", batch, ", has changed this table since batch ", Id, ": roll that back first"],
         )
     };
-    let mut all = vec![guard(phrase![Id, " IS NULL"], phrase![guards::no_batch(settings)]), guards::batch_not_positive()];
+    let mut all =
+        vec![guard(phrase![Id, " IS NULL"], phrase![guards::no_batch(settings)]), guards::batch_not_positive()];
     all.extend(history.has_events().then(|| later(LastEventBatch)));
     all.push(later(LastWriter));
     all.extend(history.has_events().then(|| {

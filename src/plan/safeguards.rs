@@ -61,7 +61,11 @@ pub fn too_many_rejects(most: u32) -> Guard {
     use OfChange::*;
     guard(
         rejecting(phrase![Rejects, format!(" > {most}")]),
-        phrase![Rejects, format!(" rows are bad, more than MaxRejectedRows {most}: rejects.sql lists them. One: "), Reason],
+        phrase![
+            Rejects,
+            format!(" rows are bad, more than MaxRejectedRows {most}: rejects.sql lists them. One: "),
+            Reason
+        ],
     )
 }
 

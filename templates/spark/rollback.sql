@@ -69,3 +69,17 @@ WHEN MATCHED AND c.step = 'reopen' THEN
   UPDATE SET Updated_Batch_Execution_Id = 0, Row_End_Date = {{ high_date }}, Row_Is_Latest = 1, Row_Is_Deleted = 0
 WHEN MATCHED THEN
   UPDATE SET Row_Is_Latest = 1;
+{% if rejects %}
+
+-- The rows that the batch set aside go too, once history has nothing more to undo.
+MERGE INTO {{ rejects }} AS r
+USING (
+  WITH
+  {{ undone | indent(2) }}
+
+  SELECT max(batch_id) AS batch_id FROM undone HAVING count(step) = 0
+) AS c
+ON r.Batch_Execution_Id = c.batch_id
+WHEN MATCHED THEN
+  DELETE;
+{% endif %}

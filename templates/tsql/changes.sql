@@ -1,36 +1,50 @@
 {# The two halves of the way from the landing table to the changes. A load takes its lock between them. #}
-{% from "tsql/parts.sql" import refuse, drop, temporary_table, insert_into %}
+{% from "tsql/parts.sql" import refuse, insert_into %}
+{% from "tsql/delivery.sql" import delivery_steps %}
 
-{% macro stage() %}
-{{ column_check }}
+{# The guards on the table and on the delivery as a whole. #}
+{% macro judge_whole() %}
+{% if progress %}
+-- How far history and the events have come.
+SELECT @first_written = p.first_written, @last_written = p.last_written, @last_event_batch = p.last_event_batch,
+  @undone_batch = p.undone_batch, @frozen_through = p.frozen_through
+FROM (
+  {{ progress | indent(2) }}
+) AS p;
+{% endif %}
+{% if as_of %}
+WITH
+{{ as_of.steps }}
+SELECT @as_of_rows = COUNT_BIG(*) OVER (), {{ as_of.values }}
+FROM {{ names.as_of }} AS l
+{{ as_of.applies }};
+{% endif %}
+{% if check_steps %}
+WITH
+{{ check_steps }}
+{% endif %}
+SELECT @refusal = CASE
+  {{ table_guards | indent(2) }}
+END{{ " FROM " ~ names.checks if check_steps }};
 {{ refuse() }}
-
-{{ drop([staging, changes]) }}
-{{ temporary_table(staging, staged_columns) }}
-{{ temporary_table(changes, changed_columns) }}
-
--- Read the landing table once: each value in its declared type, and the first thing that is wrong with the row.
-{{ insert_into(staging) }}
-SELECT {{ values | indent(2) }},
-{%- if unreadable %} CASE
-  WHEN {{ unreadable | indent(4) }} THEN 1
-END,
-{%- endif %} CASE
-  {{ row_guards | indent(2) }}
-END{{ own_collation }}
-FROM {{ landing }} AS l
-{{ applies }};
 {%- endmacro %}
 
 {% macro compare() %}
-{% set rows %}
-FROM {{ staging }} AS {{ row }}
-{%- if kept +%}
-WHERE {{ (row ~ "." ~ helper ~ "is_unreadable = 1 OR ") if unreadable }}(
-  {{ kept | indent(2) }}
+{% if decision %}
+{{ delivery_steps() }}
+{{ decision }}
+compared AS (
+  SELECT {{ changed_values | indent(4) }}, e.{{ helper }}change, CASE
+    {{ stored_guards | indent(4) }}
+  END AS {{ helper }}refusal{% for fact in facts %}, {{ fact }}{% endfor +%}
+  FROM outcomes AS e
+  UNION ALL
+  SELECT {{ bad_values | indent(4) }}, 'reject', {% if bad_row_guards %}CASE
+    {{ bad_row_guards | indent(4) }}
+  END{% else %}NULL{% endif %}{% for fact in facts_of_bad_row %}, {{ fact | indent(2) }}{% endfor +%}
+  FROM {{ names.delivery }} AS d WHERE d.{{ helper }}problem IS NOT NULL OR d.{{ helper }}copies > 1
 )
-{%- endif %}
-{% endset %}
+{% else %}
 {% set latest %}
 SELECT h.*, COUNT_BIG(*) OVER (PARTITION BY {{ stored_key }}) AS {{ helper }}copies
 {%- if loose_key %},
@@ -44,31 +58,14 @@ SELECT h.*, COUNT_BIG(*) OVER (PARTITION BY {{ stored_key }}) AS {{ helper }}cop
 {%- endif +%}
 FROM {{ history }} AS h WHERE h.Row_Is_Latest = 1
 {%- endset %}
-WITH
-{% for step in filter_steps %}
+{{ delivery_steps() }}
+{% if accepted_steps %}
+{{ names.accepted }} AS (
+  SELECT d.* FROM {{ staging }} AS d WHERE NOT EXISTS (SELECT 1 FROM {{ names.delivery }} AS r WHERE {{ is_rejected_key }})
+),
+{% for step in accepted_steps %}
 {{ step }}
 {% endfor %}
-{% if kept %}
--- The rows that the source filter keeps or cannot judge.
-{% endif %}
-{% if keeps_one %}
--- One row per key, chosen by its values so that row order plays no part. A bad row wins, and is refused.
-delivery AS (
-  SELECT *
-  FROM (
-    SELECT {{ row }}.*, ROW_NUMBER() OVER (
-      PARTITION BY {{ row_key }}
-      ORDER BY {{ keeps_one | indent(8) }}
-    ) AS {{ helper }}copies
-    {{ rows | indent(4) }}
-  ) AS ranked
-  WHERE {{ helper }}copies = 1
-),
-{% else %}
-delivery AS (
-  SELECT {{ row }}.*, COUNT_BIG(*) OVER (PARTITION BY {{ row_key }}) AS {{ helper }}copies
-  {{ rows | indent(2) }}
-),
 {% endif %}
 -- The latest version of each key, live or deleted.
 latest AS (
@@ -89,6 +86,12 @@ compared AS (
 {% if finds_deletes %}
     WHEN d.{{ helper }}copies IS NULL THEN 'delete'
 {% endif %}
+{% if rejects %}
+    WHEN d.{{ helper }}problem IS NOT NULL OR d.{{ helper }}copies > 1 THEN 'reject'
+{% endif %}
+{% if has_flag %}
+    WHEN d.{{ helper }}is_delete = 1 THEN CASE WHEN h.Row_Is_Deleted = 0 THEN 'delete' END
+{% endif %}
     WHEN h.{{ helper }}copies IS NULL THEN 'insert'
     WHEN h.Row_Is_Deleted = 1 THEN 'reinstate'
 {% if stored_values %}
@@ -99,12 +102,13 @@ compared AS (
     {{ key_guards | indent(4) }}
   END AS {{ helper }}refusal
 {%- for fact in facts %},
-    {{ fact }}
+    {{ fact | indent(4) }}
 {%- endfor +%}
-  FROM delivery AS d {{ "FULL" if finds_deletes else "LEFT" }} JOIN latest AS h ON {{ same_key }}
+  FROM {{ names.delivery }} AS d {{ "FULL" if finds_deletes else "LEFT" }} JOIN latest AS h ON {{ same_key }}
 {% if finds_deletes %}
   WHERE d.{{ helper }}copies IS NOT NULL OR h.{{ helper }}is_deletable = 1
 {% endif %}
 )
+{% endif %}
 {{ insert_into(changes) }} SELECT * FROM compared WHERE {{ helper }}change IS NOT NULL OR {{ helper }}refusal IS NOT NULL;
 {%- endmacro %}

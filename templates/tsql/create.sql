@@ -1,13 +1,15 @@
 {% from "tsql/parts.sql" import create_schema %}
-{{ create_schema(place) }}
+{{ create_schema(tables[0].place) }}
+{% for table in tables %}
 
-IF OBJECT_ID({{ place.table_text }}, 'U') IS NULL
-  CREATE TABLE {{ place.table }} (
-    {{ definitions | indent(4) }}{{ "," if index }}
-{% if index %}
+IF OBJECT_ID({{ table.place.table_text }}, 'U') IS NULL
+  CREATE TABLE {{ table.place.table }} (
+    {{ table.definitions | indent(4) }}{{ "," if table.index }}
+{% if table.index %}
     -- Every join of a load is on the key.
-    {{ index }}
-{% elif not fabric %}
+    {{ table.index }}
+{% elif table.is_joined and not fabric %}
     -- The key is too wide for an index.
 {% endif %}
   );
+{% endfor %}

@@ -1,38 +1,71 @@
 {% from "tsql/parts.sql" import options, variables, guarded, begin, commit, refuse %}
-{% from "tsql/changes.sql" import stage, compare %}
+{% from "tsql/delivery.sql" import stage %}
+{% from "tsql/changes.sql" import judge_whole, compare %}
+{% from "tsql/feed.sql" import apply %}
 {% if database %}
 USE {{ database }};
 {% endif %}
 {{ options() }}
 DECLARE {{ variables() }}, @this_batch bigint, @this_batch_date datetime2(6), @this_batch_rows bigint
-{{- ", @deleted_by bigint" if asks_deleted_by }}{{ ", @written_by bigint" if asks_written_by }}{{ ", @deletes bigint, @may_mass_delete bigint" if allowed_name }};
+{{- declared }};
 
-{% call guarded([staging, changes]) %}
-{{ stage() }}
+{% call guarded([staging] + (temporary | map("first") | list)) %}
+{{ stage(temporary) }}
 
 {{ begin(history) }}
 
 {% include "tsql/batch.sql" %}
 {{ refuse() }}
+{% if table_guards %}
+
+{{ judge_whole() }}
+{% endif %}
 
 {{ compare() }}
 
 -- Refuse the load for the first key that is wrong.
-{% if asks_deleted_by %}
-SELECT TOP (1) @deleted_by = @this_batch FROM {{ history }} AS h WHERE h.Updated_Batch_Execution_Id = @this_batch AND h.Row_Is_Deleted = 1;
-{% endif %}
-{% if asks_written_by %}
-SELECT TOP (1) @written_by = @this_batch FROM {{ history }} AS h WHERE @this_batch IN (h.Inserted_Batch_Execution_Id, h.Updated_Batch_Execution_Id);
-{% endif %}
-{% if allowed_name %}
-SELECT @deletes = COUNT_BIG(*) FROM {{ changes }} AS c WHERE c.{{ helper }}change = 'delete';
-{% endif %}
+{% for statement in measures %}
+{{ statement }}
+{% endfor %}
 SELECT TOP (1) @refusal = CONCAT(g.refusal, {{ shown_key }}, ')')
 FROM {{ changes }} AS c CROSS APPLY (SELECT COALESCE(c.{{ helper }}refusal, CASE
   {{ change_guards | indent(2) }}
 END) AS refusal) AS g WHERE g.refusal IS NOT NULL ORDER BY c.{{ helper }}refusal DESC;
 {{ refuse() }}
 
+{% if rejects %}
+-- Set the bad rows aside, in place of those from an earlier run of the batch.
+DELETE FROM {{ rejects }} WHERE Batch_Execution_Id = @this_batch AND Landing_Table = {{ landing_text }};
+INSERT INTO {{ rejects }} (
+  {{ reject_columns | indent(2) }}
+)
+SELECT @this_batch, {{ landing_text }}, CONCAT({{ row_key_text }}), c.{{ helper }}reason,
+  {{ landed_values | indent(2) }}
+FROM {{ changes }} AS c JOIN {{ staging }} AS d ON d.{{ helper }}row = c.{{ helper }}row WHERE c.{{ helper }}change = 'reject';
+
+{% endif %}
+{% if events %}
+-- Store the new events.{{ " Two plain INSERTs at once would not conflict." if fabric }}
+MERGE INTO {{ events }} AS e USING (SELECT c.* FROM {{ changes }} AS c WHERE c.{{ helper }}change <> 'reject') AS c ON 1 = 0
+WHEN NOT MATCHED THEN {{ insertion }};
+
+{% set is_pending %}SELECT 1 FROM {{ changes }} AS c WHERE c.{{ helper }}change <> 'reject' AND {{ is_own_event }}{% endset %}
+{{ apply(is_pending) }}
+{% if log %}
+
+-- The log counts versions, not events.
+UPDATE {{ changes }} SET {{ helper }}change = 'event' WHERE {{ helper }}change = 'delete';
+INSERT INTO {{ changes }} ({{ helper }}change)
+SELECT CASE WHEN s.is_end = 1 THEN 'delete' WHEN v.was_deleted = 0 THEN 'update' WHEN v.was_deleted = 1 THEN 'reinstate' ELSE 'insert' END
+FROM (
+  SELECT e.Inserted_Batch_Execution_Id, e.Updated_Batch_Execution_Id, e.Row_Is_Deleted,
+    LAG(e.Row_Is_Deleted) OVER (PARTITION BY {{ event_key }} ORDER BY e.Row_Effective_Date) AS was_deleted
+  FROM {{ history }} AS e WHERE EXISTS ({{ is_pending }})
+) AS v
+JOIN (VALUES (0), (1)) AS s (is_end) ON s.is_end = 0 AND v.Inserted_Batch_Execution_Id = @this_batch
+  OR s.is_end = 1 AND v.Row_Is_Deleted = 1 AND v.Updated_Batch_Execution_Id = @this_batch;
+{% endif %}
+{% else %}
 {% if opening %}
 -- A key can need two steps: end its latest version, and open a new one.
 {% endif %}
@@ -54,6 +87,7 @@ WHEN NOT MATCHED THEN INSERT (
 ) VALUES (
   {{ opening | indent(2) }}
 );
+{% endif %}
 {% endif %}
 {% if log %}
 

@@ -57,6 +57,10 @@ WHEN MATCHED THEN
     Row_End_Date = CASE WHEN c.{{ helper }}step = 'reopen' THEN {{ high_date }} ELSE h.Row_End_Date END,
     Row_Is_Latest = 1,
     Row_Is_Deleted = CASE WHEN c.{{ helper }}step = 'reopen' THEN 0 ELSE h.Row_Is_Deleted END;
+{% if rejects %}
+
+DELETE FROM {{ rejects }} WHERE Batch_Execution_Id = @undone_batch;
+{% endif %}
 
 {{ last_batch }}
 {{ commit() }}

@@ -2,7 +2,7 @@
 
 use minijinja::context;
 
-use super::load::{row_fact, typed};
+use super::delivery::{row_fact, typed};
 use super::{TARGET, batch_fact, columns, values};
 use crate::backend::Statements;
 use crate::backend::adoption::AdoptionSql;

@@ -3,6 +3,8 @@
 use super::TARGET;
 use crate::backend::fragment::{Sql, sql};
 use crate::model::data_type::DataType;
+use crate::model::names::Owned;
+use crate::model::owned::OwnedTable;
 use crate::model::settings::Settings;
 use crate::model::table::{HISTORY_COLUMNS, Table};
 use crate::sql::quote;
@@ -18,12 +20,26 @@ pub fn plain_properties(settings: &Settings) -> Properties {
     Vec::from_iter((!settings.deletion_vectors).then(|| (DELETION_VECTORS.to_owned(), "false".to_owned())))
 }
 
-pub fn properties(table: &Table, settings: &Settings) -> Properties {
+/// Of any table that `table` owns. The project's own properties are for history alone, since they can name its columns.
+pub fn properties_of(owned: &OwnedTable, table: &Table, settings: &Settings) -> Properties {
+    if owned.kind == Owned::History {
+        return properties(table, settings);
+    }
+    let own = needed(owned.columns.iter().map(|column| column.name.as_str()), settings);
+    own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn needed<'a>(mut columns: impl Iterator<Item = &'a str>, settings: &Settings) -> Vec<(&'static str, String)> {
     let mut own = vec![(DELETION_VECTORS, settings.deletion_vectors.to_string())];
     // Without column mapping, Delta refuses such a name. With it, some of Fabric's readers refuse the table.
-    if table.stored().any(|column| column.name.contains([' ', ',', ';', '{', '}', '(', ')', '='])) {
+    if columns.any(|name| name.contains([' ', ',', ';', '{', '}', '(', ')', '='])) {
         own.push((COLUMN_MAPPING, "name".to_owned()));
     }
+    own
+}
+
+pub fn properties(table: &Table, settings: &Settings) -> Properties {
+    let mut own = needed(table.stored().map(|column| column.name.as_str()), settings);
     // The flags come last, where a wide table would have no statistics to skip its ended versions by.
     if table.stored().count() + HISTORY_COLUMNS.len() > COLUMNS_WITH_STATISTICS {
         let keys = table.keys().filter(|key| !matches!(key.data_type, DataType::Bit | DataType::Binary { .. }));

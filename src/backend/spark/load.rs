@@ -1,21 +1,23 @@
-//! A load as one MERGE, whose source holds every guard.
+//! A load's statements. Each is one MERGE, whose source holds every guard.
 
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::values::{self, is_loose, matched};
-use super::{TARGET, batch_fact, columns};
-use crate::backend::filters::{FilterSql, Filters, returned_as};
+use super::{TARGET, batch_fact, columns, delivery, feed};
+use crate::backend::filters::Filters;
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::phrases::{Speller, unknown};
+use crate::backend::rejects;
 use crate::backend::render::render;
 use crate::backend::table::TableSql;
-use crate::model::filter::Returned;
 use crate::model::table::Column;
-use crate::plan::guards;
-use crate::plan::load::{Delivery, Load, Purpose};
+use crate::plan::delivery::{Delivery, landed};
+use crate::plan::load::{Load, Purpose};
 use crate::plan::names::Steps;
-use crate::plan::phrase::{Fact, OfBatch, OfChange, OfKey, OfRow};
+use crate::plan::phrase::{Fact, OfBatch, OfChange, OfKey};
 use crate::plan::transitions::Change;
+use crate::plan::{guards, safeguards};
 
 /// Up to this many columns, an UPDATE takes their values from the changes. Delta 3.2 plans each one anew, so past it
 /// the planning costs more than the shuffle that it saves.
@@ -26,95 +28,156 @@ pub struct Loads<'a> {
     table: &'a TableSql<'a>,
     names: Steps,
     filters: Filters<'a>,
+    plan: Delivery,
     /// The statement before each of them.
     pub column_check: String,
     shared: Value,
 }
 
-/// The select list that reads the row `l` of a landing table, and keeps it for the messages.
-pub fn typed(table: &TableSql, columns: &[Column]) -> Sql {
-    sql!("{},\nstruct(l.*) AS {}landed", values::read_row(columns), table.helper)
-}
-
-/// A fact about `row`, which has the columns of [`typed`].
-pub fn row_fact(table: &TableSql, row: &str, column: &Column, fact: OfRow) -> Sql {
-    let (value, raw) = (table.landed(row, column), table.landed(&format!("{}landed", table.helper), column));
-    match fact {
-        OfRow::Value => value,
-        OfRow::Landed => sql!("left({raw}, 100)"),
-        OfRow::DoesNotFit => values::does_not_fit(&value, &raw, column),
-    }
-}
-
 impl<'a> Loads<'a> {
     pub fn new(table: &'a TableSql<'a>) -> Self {
         let (history, names) = (table.history, Steps::new(table.history, TARGET));
-        let filters = Filters::new(table, &names, &names.typed);
-        let (plan, row) = (Delivery::new(history, TARGET), names.row.as_str());
-        let fact = |fact| match fact {
-            Fact::Row(fact, at) => row_fact(table, row, table.column(at), fact),
-            _ => unknown(fact),
-        };
-        let speller = Speller { target: TARGET, fact: &fact };
+        let (filters, plan) = (Filters::new(table, &names, &names.typed), Delivery::new(history, TARGET));
         let difference = |column: &Column| {
             let [new, old] =
                 [table.landed("d", column), table.stored("h", column)].map(|own| matched(own, column.data_type));
             sql!("WHEN {new} IS DISTINCT FROM {old} THEN 'update'")
         };
-        let compared = history.table.stored().filter(|column| !column.is_key && !column.ignore_changes);
-        let source = filters.source.as_ref();
+        let is_delivered = |row: &dyn Fn(&Column) -> Sql| {
+            table.each_key(" AND ", |key| {
+                sql!("{} = {}", matched(row(key), key.data_type), matched(table.landed("d", key), key.data_type))
+            })
+        };
         let shared = context! {
-            landing => Sql::table(TARGET, &history.table.landing),
-            typed => names.typed.as_str(),
-            row,
-            values => typed(table, &history.table.columns),
-            row_guards => speller.guards(plan.filter_guards.iter().chain(&plan.row_guards)),
-            unreadable => speller.any(&plan.filter_guards),
-            condition => source.and_then(|filter| filter.condition.clone()),
-            kept => source.filter(|filter| filter.condition.is_none()).map(|filter| kept_rows(table, &names, filter)),
-            keeps_one => plan.keeps_one.then(|| order_of_copies(table)),
-            row_key => table.each_key(", ", |key| matched(table.landed(row, key), key.data_type)),
             has_one_key => history.table.keys().count() == 1,
-            delivered_key => table.each_key(", ", |key| matched(table.landed("d", key), key.data_type)),
             stored_key => table.each_key(", ", |key| table.stored("h", key)),
             loose_key => history.table.keys().any(|key| is_loose(key.data_type)).then(|| {
                 table.each_key(", ", |key| matched(table.stored("h", key), key.data_type))
             }),
-            same_key => table.each_key(" AND ", |key| {
-                sql!("{} = {}", matched(table.stored("h", key), key.data_type), matched(table.landed("d", key), key.data_type))
+            same_key => is_delivered(&|key| table.stored("h", key)),
+            is_rejected_key => filters.accepted_scope.as_ref().map(|_| {
+                sql!("(r.{0}problem IS NOT NULL OR r.{0}copies > 1) AND {1}", table.helper, is_delivered(&|key| table.landed("r", key)))
             }),
-            differences => Sql::join(compared.map(difference), "\n"),
+            differences => Sql::join(history.compared_columns().filter(|column| !column.is_key).map(difference), "\n"),
             shown_key => table.shown_key(" (", |key| table.stored("version", key)),
-            ..table.context()
+            has_checks => !filters.check_steps.is_empty(),
+            ..delivery::context(table, &names, &filters, &plan)
         };
-        Loads { table, names, filters, column_check: columns::check(table, &history.table, None), shared }
+        let column_check = columns::check(table, &landed(history), None);
+        Loads { table, names, filters, plan, column_check, shared }
     }
 
-    /// The statement that follows the column check.
-    pub fn statement(&self, purpose: Purpose) -> String {
+    /// What follows the column check: the write of the rejects if the table has them, and then that of history, after the
+    /// events if it is a feed. A preview is one query.
+    pub fn statements(&self, purpose: Purpose) -> Vec<String> {
+        let (table, history) = (self.table, self.table.history);
+        let mut load = Load::new(history, table.settings, TARGET, &self.plan, purpose);
+        if purpose == Purpose::Preview {
+            let kinds =
+                Change::ALL.map(Change::word).into_iter().chain(history.has_rejects().then_some(safeguards::REJECT));
+            return vec![render(
+                "spark/preview.sql",
+                context! { changes => kinds.collect::<Vec<_>>(), ..self.judged(&load, false) },
+            )];
+        }
+        let mut statements = Vec::from_iter(history.has_rejects().then(|| self.set_aside(&load)));
+        load.change_guards.extend(history.has_rejects().then(safeguards::rejects_not_stored));
+        if history.has_events() {
+            let own = context! { insertion => feed::insertion(table), ..self.judged(&load, false) };
+            statements.extend([render("spark/feed_events.sql", own), feed::apply(table)]);
+        } else {
+            statements.push(render("spark/load.sql", context! { ..self.writes(&load), ..self.judged(&load, false) }));
+        }
+        statements
+    }
+
+    /// The query of `rejects.sql`.
+    pub fn bad_rows(&self) -> String {
+        let (table, row) = (self.table, &self.names.row);
+        let fact = |fact| match fact {
+            Fact::Key(OfKey::DeliveredCopies) => sql!("{row}.{}copies", table.helper),
+            _ => delivery::fact(table, &self.names, fact),
+        };
+        let speller = Speller { target: TARGET, fact: &fact };
+        let mut findings =
+            rejects::findings(table, &self.plan, &speller, |at| delivery::landed_text(table, table.column(at)));
+        let no_text = || sql!("CAST(NULL AS STRING)");
+        let repeats = self.plan.repeat_guard.iter().map(|guard| sql!("CASE {} END", speller.guards([guard])));
+        findings.extend(repeats.map(|reason| [no_text(), no_text(), reason]));
+        let own = context! {
+            findings => Serde(findings),
+            row_key_text => table.shown_key("", |key| table.landed(row, key)),
+            filter_steps => self.filters.steps(false),
+            keeps_bad_rows => true,
+            is_first => false,
+            gate => "",
+        };
+        render("spark/rejects.sql", context! { ..own, ..self.shared.clone() })
+    }
+
+    fn set_aside(&self, load: &Load) -> String {
         let table = self.table;
-        let load = Load::new(table.history, table.settings, TARGET, purpose);
-        let fact = |fact| self.fact(&load, fact, "");
+        let own = context! {
+            row_key_text => table.shown_key("", |key| table.stored("version", key)),
+            inserted => rejects::inserted(table),
+            landed_values => Sql::filled((0..rejects::landed_columns(table).count()).map(|at| sql!("c.landed[{at}]"))),
+        };
+        render("spark/rejects_write.sql", context! { ..own, ..self.judged(load, true) })
+    }
+
+    /// What `spark/judged.sql` prints. `sets_aside` is for the statement that writes the rejects.
+    fn judged(&self, load: &Load, sets_aside: bool) -> Value {
+        let (table, history, purpose) = (self.table, self.table.history, load.purpose);
+        let fact = |fact| self.fact(load, fact, "");
         let speller = Speller { target: TARGET, fact: &fact };
         // A first load deletes nothing, but a scope that names a missing table must stop it as it would any other.
         let has_scope = load.scope.is_some() || purpose == Purpose::First;
         let scope = self.filters.scope.as_ref().filter(|_| load.scope.is_some());
-        let facts = self.facts(&load);
+        let accepted_scope = self.filters.accepted_scope.as_ref().filter(|_| scope.is_some());
+        let gate = if sets_aside { format!(" CROSS JOIN {}", self.names.needed) } else { String::new() };
+        let reason =
+            (!load.reasons.is_empty()).then(|| sql!("CASE {} END AS reason", speller.guards(&load.reasons).hanging()));
+        let landed = sets_aside.then(|| {
+            let texts = rejects::landed_columns(table).map(|(_, column)| delivery::landed_text(table, column));
+            sql!("array({}) AS landed", Sql::filled(texts).hanging())
+        });
+        let of_bad_rows: Vec<_> = reason.into_iter().chain(landed).collect();
+        let compared = if history.has_events() {
+            feed::compared(table, &self.names, load, &speller, &gate, of_bad_rows)
+        } else {
+            let facts = [self.facts(load), of_bad_rows].concat();
+            context! {
+                key_guards => speller.guards(load.key_guards()),
+                bad_row_guards => speller.guards(&load.bad_row_guards),
+                stored_types => columns::stored_types(table, &", NULL".repeat(facts.len())),
+                facts => Sql::filled(facts),
+            }
+        };
         let own = context! {
-            changes => Change::ALL.map(Change::word),
             is_first => purpose == Purpose::First,
             is_partial => purpose != Purpose::Preview && (!load.finds_deletes || scope.is_some()),
             finds_deletes => load.finds_deletes,
-            filter_steps => self.filters.steps(has_scope),
-            scope => scope.map(|scope| scope_join(table, &self.names, scope)),
-            key_guards => speller.guards([&load.bad_row_guards, &load.repeat_guards, &load.stored_guards].into_iter().flatten()),
-            stored_types => columns::stored_types(table, &", NULL".repeat(facts.len())),
-            facts => Sql::filled(facts),
+            keeps_bad_rows => history.has_rejects(),
+            gate,
+            filter_steps => [self.filters.steps(has_scope), self.filters.guard_steps()].concat(),
+            accepted_steps => accepted_scope.map(|scope| scope.steps.clone()),
+            scope => scope.map(|scope| delivery::scope_join(table, &self.names, scope, accepted_scope.is_some())),
+            counts => counts(load),
+            batch_guards => speller.guards(&load.batch_guards),
+            table_guards => speller.guards(&load.table_guards),
+            change_guards => speller.guards(&load.change_guards),
+            asks_order => load.asks(OfChange::LastBatch),
+            allowed_name => load.asks(OfBatch::MayMassDelete).then(|| table.text(&history.table.name.to_lowercase())),
+            asks => context! {
+                deleted_by => load.asks(OfBatch::DeletedBy),
+                written_by => load.asks(OfBatch::WrittenBy),
+                live_rows => load.asks(OfBatch::LiveRows),
+                live_rows_in_scope => load.asks(OfChange::LiveRowsInScope),
+                delivered_rows => load.asks(OfBatch::DeliveredRows),
+                stored_rejects => load.asks(OfBatch::StoredRejects),
+            },
         };
-        match purpose {
-            Purpose::Preview => render("spark/preview.sql", context! { ..own, ..self.shared.clone() }),
-            _ => render("spark/load.sql", context! { ..self.writes(&load), ..own, ..self.shared.clone() }),
-        }
+        context! { ..own, ..compared, ..self.shared.clone() }
     }
 
     /// The columns of a change, after its kind and its refusal.
@@ -148,6 +211,9 @@ impl<'a> Loads<'a> {
             facts.push(sql!("greatest(h.Inserted_Batch_Execution_Id, h.Updated_Batch_Execution_Id) AS last_batch"));
             facts.push(sql!("IF(h.Row_Is_Deleted = 1, h.Row_End_Date, h.Row_Effective_Date) AS since"));
         }
+        if load.asks(OfChange::FlaggedDeletes) {
+            facts.push(sql!("d.{}copies IS NOT NULL AS is_flagged", table.helper));
+        }
         facts
     }
 
@@ -178,18 +244,11 @@ impl<'a> Loads<'a> {
         };
         let repeat_guards = load.repeat_guards.iter().filter(|_| load.purpose == Purpose::First);
         context! {
-            batch_guards => judge.guards(&load.batch_guards),
-            change_guards => judge.guards(&load.change_guards),
-            bad_row_guards => judge.guards(&load.bad_row_guards),
             repeats => repeat_guards.map(|guard| context! {
                 say => judge.message(&guard.say),
                 version => Sql::filled(load.carried.iter().map(repeated)).hanging(),
                 others => if load.effective_date.is_some() { ", NULL" } else { "" },
             }).collect::<Vec<_>>(),
-            asks_order => load.asks(OfChange::LastBatch),
-            asks_deleted_by => load.asks(OfBatch::DeletedBy),
-            asks_written_by => load.asks(OfBatch::WrittenBy),
-            allowed_name => load.asks(OfBatch::MayMassDelete).then(|| table.text(&table.history.table.name.to_lowercase())),
             effective => load.effective_date.map(|_| judge.arms(&load.effective_rules)),
             steps => Sql::join(load.writes.iter().map(steps), " "),
             written_key => table.each_key(" AND ", |key| sql!("{} = {}", table.stored("h", key), table.stored("c.version", key))),
@@ -206,9 +265,13 @@ impl<'a> Loads<'a> {
     /// `row` is what goes before the name of a change's column.
     fn fact(&self, load: &Load, fact: Fact, row: &str) -> Sql {
         let (table, helper) = (self.table, &self.table.helper);
+        if let Some(own) = feed::fact(table, fact) {
+            return own;
+        }
         match fact {
             Fact::Batch(fact) => batch_fact(table.settings, fact, row),
             Fact::Key(OfKey::RowProblem) => sql!("d.{helper}problem"),
+            Fact::Key(OfKey::KeyProblem) => sql!("d.{helper}key_problem"),
             Fact::Key(OfKey::DeliveredCopies) => sql!("d.{helper}copies"),
             Fact::Key(OfKey::LatestCopies) => sql!("h.{helper}copies"),
             Fact::Key(OfKey::Stored(at)) | Fact::Written(at) => table.stored("h", table.column(at)),
@@ -223,79 +286,31 @@ impl<'a> Loads<'a> {
                 OfChange::Effective if load.effective_date.is_some() => sql!("{row}effective"),
                 OfChange::Effective => sql!("{row}batch_date"),
                 OfChange::Deletes => sql!("deletes"),
-                OfChange::LiveRows => sql!("live_rows"),
+                OfChange::MissingKeys => sql!("missing_keys"),
+                OfChange::FlaggedDeletes => sql!("flagged_deletes"),
+                OfChange::LiveRowsInScope => sql!("live_rows"),
+                OfChange::Rejects => sql!("rejects"),
+                OfChange::Reason => sql!("reason"),
                 OfChange::IsOutdated => {
                     sql!("h.Inserted_Batch_Execution_Id IS DISTINCT FROM c.previous.Inserted_Batch_Execution_Id")
                 }
             },
-            Fact::Column(_) | Fact::Row(..) => unknown(fact),
+            Fact::Column(_) | Fact::Row(..) | Fact::IsFlagged => unknown(fact),
         }
     }
 }
 
-/// A total order on the rows of one key. The latest change comes first.
-fn order_of_copies(table: &TableSql) -> Sql {
-    let newest = table.history.effective_column().map(|column| sql!("{} DESC", table.landed("d", column)));
-    let others = table.history.table.stored().filter(|column| !column.is_key || is_loose(column.data_type));
-    let first = [sql!("d.{}problem DESC", table.helper)].into_iter().chain(newest);
-    Sql::filled(first.chain(others.map(|column| table.landed("d", column))))
-}
-
-/// What a filter's row `l` has for a column, fit to compare with it, and whether reading it can fail.
-fn returned_value(table: &TableSql, returned: &Returned) -> (Sql, bool) {
-    let column = table.column(returned.column);
-    let (raw, read_as) = (table.stored("l", column), returned_as(returned, column));
-    let value = read_as.as_ref().map_or(raw.clone(), |column| values::read(&raw, column));
-    (matched(value, column.data_type), read_as.is_some())
-}
-
-/// Values are converted before DISTINCT, or two spellings of one would multiply rows.
-fn distinct_rows(table: &TableSql, filter: &FilterSql, step: &str, mark: &str, fits: &[Sql]) -> Sql {
-    let value = |returned: &Returned| table.named(returned_value(table, returned).0, table.column(returned.column));
-    let values = Sql::join(filter.filter.returns.iter().map(value), ",\n");
-    let fits: String = fits
-        .iter()
-        .enumerate()
-        .map(|(at, fits)| format!("\n{} {fits}", if at == 0 { "WHERE" } else { "  AND" }))
-        .collect();
-    let mark = format!("true AS {}{mark}", table.helper);
-    if values.as_str().contains(['\n', '(']) {
-        sql!("(\n  {}\n)", sql!("SELECT DISTINCT\n  {},\n  {mark}\nFROM {step} AS l{fits}", values.hanging()).hanging())
-    } else {
-        sql!("(SELECT DISTINCT {values}, {mark} FROM {step} AS l)")
-    }
-}
-
-fn scope_join(table: &TableSql, names: &Steps, scope: &FilterSql) -> Sql {
-    let matches = scope.filter.returns.iter().map(|returned| {
-        let column = table.column(returned.column);
-        sql!("{} = {}", table.stored("s", column), matched(table.stored("h", column), column.data_type))
+/// The counts over all changes that the guards ask for.
+fn counts(load: &Load) -> Sql {
+    let all = [
+        (OfChange::Deletes, "change = 'delete'", "deletes"),
+        (OfChange::MissingKeys, "change = 'delete' AND NOT is_flagged", "missing_keys"),
+        (OfChange::FlaggedDeletes, "change = 'delete' AND is_flagged", "flagged_deletes"),
+        (OfChange::Rejects, "change = 'reject'", "rejects"),
+    ];
+    let is_counted = if load.asks(OfChange::Rejects) { "IN ('delete', 'reject')" } else { "= 'delete'" };
+    let asked = all.into_iter().filter(|(fact, ..)| load.asks(*fact)).map(|(_, condition, name)| {
+        sql!("count_if({condition}) OVER (PARTITION BY IF(change {is_counted}, NULL, hash(version))) AS {name}")
     });
-    sql!(
-        "LEFT JOIN {} AS s ON {}",
-        distinct_rows(table, scope, &names.delete_scope, "in_scope", &[]),
-        Sql::join(matches, " AND ")
-    )
-}
-
-/// The join that marks the rows which a source filter's query matches, NULL matching NULL.
-fn kept_rows(table: &TableSql, names: &Steps, filter: &FilterSql) -> Sql {
-    let (mut matches, mut fits) = (Vec::new(), Vec::new());
-    for returned in &filter.filter.returns {
-        let column = table.column(returned.column);
-        matches.push(sql!(
-            "{} <=> {}",
-            table.stored("f", column),
-            matched(table.landed(&names.row, column), column.data_type)
-        ));
-        // A value that does not convert must not match NULL.
-        if let (value, true) = returned_value(table, returned) {
-            fits.push(sql!("({} IS NULL OR {value} IS NOT NULL)", table.stored("l", column)));
-        }
-    }
-    sql!(
-        "LEFT JOIN {} AS f ON {}",
-        distinct_rows(table, filter, &names.source_filter, "kept", &fits),
-        Sql::join(matches, " AND ")
-    )
+    Sql::join(asked, ",\n")
 }

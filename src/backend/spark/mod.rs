@@ -3,6 +3,8 @@
 mod adopt;
 mod columns;
 mod deploy;
+mod delivery;
+mod feed;
 mod layout;
 mod load;
 mod migrate;
@@ -19,6 +21,7 @@ use super::run::{Output, Run};
 use super::table::{TableSql, schema_of};
 use super::{Backend, Statements, views};
 use crate::model::data_type::DataType;
+use crate::model::owned::OwnedTable;
 use crate::model::script::{Orchestration, Script};
 use crate::model::settings::Settings;
 use crate::model::table::{Column, TableName};
@@ -50,6 +53,35 @@ impl Backend for Spark {
         }
     }
 
+    fn now(&self) -> Sql {
+        sql!("current_timestamp()")
+    }
+
+    fn moment(&self, value: Sql, declared: DataType) -> Sql {
+        values::moment(value, declared)
+    }
+
+    fn matched(&self, value: Sql, declared: DataType) -> Sql {
+        values::matched(value, declared)
+    }
+
+    fn exactly(&self, value: Sql, column: &Column) -> Vec<Sql> {
+        Vec::from_iter((!column.is_key).then(|| values::matched(value, column.data_type)))
+    }
+
+    fn differ(&self, one: Vec<Sql>, other: Vec<Sql>) -> Sql {
+        let pairs = one.iter().zip(other).map(|(one, other)| sql!("{one} IS DISTINCT FROM {other}"));
+        sql!("({})", Sql::join(pairs, "\nOR "))
+    }
+
+    fn in_order(&self, value: Sql, _: DataType) -> Vec<Sql> {
+        vec![value]
+    }
+
+    fn in_sequence(&self, value: Sql, declared: DataType) -> Vec<Sql> {
+        vec![values::matched(value, declared)]
+    }
+
     fn typed_rows(&self, landing: &TableName, columns: &[Column]) -> Sql {
         sql!("SELECT\n  {}\nFROM {} AS l", values::read_row(columns).hanging(), Sql::table(TARGET, landing))
     }
@@ -63,10 +95,14 @@ impl Backend for Spark {
     }
 
     fn table_scripts(&self, table: &TableSql, scripts: &[Script]) -> Vec<Statements> {
-        let loads = scripts.iter().any(|script| Purpose::of(*script).is_some()).then(|| Loads::new(table));
-        let statements = |script: &Script| match (script, Purpose::of(*script).zip(loads.as_ref())) {
-            (_, Some((purpose, loads))) => vec![loads.column_check.clone(), loads.statement(purpose)],
-            (Script::Create, _) => create(table).into(),
+        let loads = scripts.iter().any(|script| script.reads_delivery()).then(|| Loads::new(table));
+        let statements = |script: &Script| match (script, loads.as_ref().filter(|_| script.reads_delivery())) {
+            (_, Some(loads)) => {
+                let own =
+                    Purpose::of(*script).map_or_else(|| vec![loads.bad_rows()], |purpose| loads.statements(purpose));
+                [vec![loads.column_check.clone()], own].concat()
+            }
+            (Script::Create, _) => create(table),
             (Script::Rollback, _) => vec![roll_back(table)],
             (Script::Views, _) => vec![views::script(
                 table,
@@ -111,6 +147,14 @@ fn batch_fact(settings: &Settings, fact: OfBatch, row: &str) -> Sql {
         OfBatch::WrittenBy => "written_by",
         OfBatch::LastWriter => "greatest(inserted_by, ended_by)",
         OfBatch::StoredRows => "stored_rows",
+        OfBatch::LiveRows => "all_live_rows",
+        OfBatch::DeliveredRows => "delivered_rows",
+        OfBatch::StoredRejects => "stored_rejects",
+        OfBatch::PassesCheck(at) => return sql!("check_{}", at + 1),
+        OfBatch::LastEventBatch => "last_event_batch",
+        OfBatch::UndoneBatch => "undone_batch",
+        OfBatch::AsOfRows => "as_of_rows",
+        OfBatch::AsOf(_) => unknown(fact),
     };
     sql!("{row}{column}")
 }
@@ -119,24 +163,38 @@ fn create_schema(table: &TableName) -> String {
     format!("CREATE SCHEMA IF NOT EXISTS {};\n", schema_of(table, TARGET))
 }
 
-/// The schema, and then the table.
-fn create(table: &TableSql) -> [String; 2] {
-    let own = &table.history.table;
-    let context = context! {
-        history => Sql::table(TARGET, &own.history),
-        definitions => table.definitions(""),
-        properties => layout::clause(&layout::properties(own, table.settings)),
+/// The schema, and then each table.
+fn create(table: &TableSql) -> Vec<String> {
+    let create = |owned: OwnedTable| {
+        let context = context! {
+            history => Sql::table(TARGET, &owned.name),
+            definitions => table.definitions(&owned, ""),
+            properties => layout::clause(&layout::properties_of(&owned, &table.history.table, table.settings)),
+        };
+        render("spark/create.sql", context)
     };
-    [create_schema(&own.history), render("spark/create.sql", context)]
+    [create_schema(&table.history.table.history)]
+        .into_iter()
+        .chain(table.history.owned_tables().into_iter().map(create))
+        .collect()
 }
 
 fn roll_back(table: &TableSql) -> String {
-    let fact = |fact| if let Fact::Batch(fact) = fact { batch_fact(table.settings, fact, "") } else { unknown(fact) };
+    let fact = |fact| match (feed::fact(table, fact), fact) {
+        (Some(own), _) => own,
+        (None, Fact::Batch(fact)) => batch_fact(table.settings, fact, ""),
+        _ => unknown(fact),
+    };
     let raise = |say| sql!("raise_error(concat({}, {say}))", table.refused());
     let own = context! {
-        guards => Speller { target: TARGET, fact: &fact }.guards_with(&rollback::guards(table.settings), raise),
+        guards => Speller { target: TARGET, fact: &fact }.guards_with(&rollback::guards(table.history, table.settings), raise),
         undo_view => Sql::name(TARGET, &format!("histc_undo_{}", table.history.table.history.name)),
         key => table.each_key(", ", |key| table.stored("h", key)),
+        ..table.context_with_columns()
     };
-    render("spark/rollback.sql", context! { ..own, ..table.context_with_columns() })
+    if !table.history.has_events() {
+        return render("spark/rollback.sql", own);
+    }
+    let of_feed = context! { progress => super::feed::progress(table), apply => feed::apply(table).trim_end() };
+    render("spark/feed_rollback.sql", context! { ..of_feed, ..own })
 }

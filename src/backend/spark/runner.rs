@@ -79,9 +79,9 @@ fn table(run: &Run, step: &Step) -> String {
         ("after", format!("[{}]", after.join(", "))),
         ("create", list(&create(&table))),
         ("check", block(&loads.column_check)),
-        ("load", block(&loads.statement(Purpose::Whole))),
-        ("first_load", block(&loads.statement(Purpose::First))),
-        ("preview", block(&loads.statement(Purpose::Preview))),
+        ("load", block(&loads.statements(Purpose::Whole).concat())),
+        ("first_load", block(&loads.statements(Purpose::First).concat())),
+        ("preview", block(&loads.statements(Purpose::Preview).concat())),
     ];
     format!("PROJECT.tables[{}] = Table(\n{})\n", text(&step.history.table.name), arguments(fields))
 }

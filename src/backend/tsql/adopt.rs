@@ -3,7 +3,7 @@
 use minijinja::context;
 
 use super::comparison::matched;
-use super::load::{message_column, row_fact};
+use super::delivery::{message_column, row_fact};
 use super::values::Reading;
 use super::{batch_fact, columns, spellings, staged, temporary_table};
 use crate::backend::adoption::AdoptionSql;

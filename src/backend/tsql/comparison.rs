@@ -64,6 +64,15 @@ pub fn in_order(value: Sql, declared: DataType, target: Target) -> Vec<Sql> {
     }
 }
 
+/// The same, but values that their declared type calls equal tie.
+pub fn in_sequence(value: Sql, declared: DataType, target: Target) -> Vec<Sql> {
+    match declared {
+        DataType::Uuid => in_order(value, declared, target),
+        DataType::DateTimeOffset(_) => vec![value],
+        _ => exactly(value, declared, target),
+    }
+}
+
 /// A date or timestamp as a point in UTC.
 pub fn moment(value: Sql, declared: DataType, target: Target) -> Sql {
     match (target, declared) {

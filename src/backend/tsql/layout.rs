@@ -1,32 +1,43 @@
-//! SQL Server's index on a history table. No script depends on it for its result.
+//! SQL Server's indexes on history and events. No script depends on it for its result.
 
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::table::TableSql;
 use crate::model::data_type::DataType;
+use crate::model::names::Owned;
 use crate::model::target::Target;
 
 const INDEX_COLUMNS: usize = 32;
 const CLUSTERED_KEY_BYTES: u32 = 900;
 const NONCLUSTERED_KEY_BYTES: u32 = 1700;
-const EFFECTIVE_DATE_BYTES: u32 = 8;
+const LAST_COLUMN_BYTES: u32 = 8;
 
 pub fn index_name(table: &TableSql) -> Sql {
-    Sql::name(table.target, &format!("PK_{}", table.history.table.history.name))
+    index_name_of(table, Owned::History)
 }
 
-/// The constraint on the declared key and `Row_Effective_Date`, if the target has indexes and the key fits one.
+pub fn index_name_of(table: &TableSql, kind: Owned) -> Sql {
+    Sql::name(table.target, &format!("PK_{}", table.history.table.name_of(kind).name))
+}
+
 pub fn primary_key(table: &TableSql) -> Option<Sql> {
-    let keys = || table.history.table.keys();
-    let bytes = keys().map(|key| most_bytes(key.data_type)).sum::<Option<u32>>()? + EFFECTIVE_DATE_BYTES;
-    let fits = table.target == Target::Tsql && bytes <= NONCLUSTERED_KEY_BYTES && keys().count() < INDEX_COLUMNS;
-    let kind = if bytes <= CLUSTERED_KEY_BYTES { "CLUSTERED" } else { "NONCLUSTERED" };
-    fits.then(|| {
-        sql!(
-            "CONSTRAINT {} PRIMARY KEY {kind} ({}, Row_Effective_Date)",
-            index_name(table),
-            table.each_key(", ", |key| table.name(key))
-        )
-    })
+    primary_key_of(table, Owned::History)
+}
+
+/// The constraint on the declared key and what tells its rows apart, if the target has indexes and that fits one.
+pub fn primary_key_of(table: &TableSql, kind: Owned) -> Option<Sql> {
+    let history = table.history;
+    let (columns, last): (Vec<_>, _) = match kind {
+        Owned::History => (history.table.keys().collect(), "Row_Effective_Date"),
+        Owned::Events => {
+            (history.table.keys().chain(history.sequence_columns()).collect(), "Inserted_Batch_Execution_Id")
+        }
+        _ => return None,
+    };
+    let bytes = columns.iter().map(|column| most_bytes(column.data_type)).sum::<Option<u32>>()? + LAST_COLUMN_BYTES;
+    let fits = table.target == Target::Tsql && bytes <= NONCLUSTERED_KEY_BYTES && columns.len() < INDEX_COLUMNS;
+    let order = if bytes <= CLUSTERED_KEY_BYTES { "CLUSTERED" } else { "NONCLUSTERED" };
+    let names = Sql::join(columns.iter().map(|column| table.name(column)), ", ");
+    fits.then(|| sql!("CONSTRAINT {} PRIMARY KEY {order} ({names}, {last})", index_name_of(table, kind)))
 }
 
 fn most_bytes(data_type: DataType) -> Option<u32> {

@@ -4,6 +4,8 @@ mod adopt;
 mod columns;
 mod comparison;
 mod deploy;
+mod delivery;
+mod feed;
 mod layout;
 mod load;
 mod migrate;
@@ -20,6 +22,8 @@ use super::run::{Output, Run};
 use super::table::TableSql;
 use super::{Backend, Statements, views};
 use crate::model::data_type::DataType;
+use crate::model::names::Owned;
+use crate::model::owned::OwnedTable;
 use crate::model::script::{Orchestration, Script};
 use crate::model::settings::Settings;
 use crate::model::table::{Column, TableName};
@@ -57,6 +61,35 @@ impl Backend for Tsql {
         sql!("COALESCE(CONVERT({}(200), {value}{style}), 'NULL')", varchar(self.target))
     }
 
+    fn now(&self) -> Sql {
+        sql!("CONVERT(datetime2(6), SYSUTCDATETIME())")
+    }
+
+    fn moment(&self, value: Sql, declared: DataType) -> Sql {
+        comparison::moment(value, declared, self.target)
+    }
+
+    fn matched(&self, value: Sql, declared: DataType) -> Sql {
+        comparison::matched(value, declared, self.target)
+    }
+
+    fn exactly(&self, value: Sql, column: &Column) -> Vec<Sql> {
+        let can_differ = !column.is_key || comparison::can_differ_as_key(column.data_type, self.target);
+        if can_differ { comparison::exactly(value, column.data_type, self.target) } else { Vec::new() }
+    }
+
+    fn differ(&self, one: Vec<Sql>, other: Vec<Sql>) -> Sql {
+        sql!("EXISTS (SELECT {}\nEXCEPT SELECT {})", Sql::filled(one), Sql::filled(other))
+    }
+
+    fn in_order(&self, value: Sql, declared: DataType) -> Vec<Sql> {
+        comparison::in_order(value, declared, self.target)
+    }
+
+    fn in_sequence(&self, value: Sql, declared: DataType) -> Vec<Sql> {
+        comparison::in_sequence(value, declared, self.target)
+    }
+
     fn typed_rows(&self, landing: &TableName, columns: &[Column]) -> Sql {
         let mut reading = values::Reading::new(self.target);
         let values = Sql::filled(columns.iter().map(|column| reading.read(column).value));
@@ -76,9 +109,11 @@ impl Backend for Tsql {
     }
 
     fn table_scripts(&self, table: &TableSql, scripts: &[Script]) -> Vec<Statements> {
-        let loads = scripts.iter().any(|script| Purpose::of(*script).is_some()).then(|| Loads::new(table));
-        let statements = |script: &Script| match (script, Purpose::of(*script).zip(loads.as_ref())) {
-            (_, Some((purpose, loads))) => vec![loads.script(purpose, None)],
+        let loads = scripts.iter().any(|script| script.reads_delivery()).then(|| Loads::new(table));
+        let statements = |script: &Script| match (script, loads.as_ref().filter(|_| script.reads_delivery())) {
+            (_, Some(loads)) => {
+                vec![Purpose::of(*script).map_or_else(|| loads.bad_rows(), |purpose| loads.script(purpose, None))]
+            }
             (Script::Create, _) => vec![create(table)],
             (Script::Rollback, _) => vec![roll_back(table)],
             (Script::Views, _) => {
@@ -179,19 +214,30 @@ fn batch_fact(table: &TableSql, fact: OfBatch) -> Sql {
         OfBatch::MayMassDelete => "may_mass_delete",
         OfBatch::DeletedBy => "deleted_by",
         OfBatch::WrittenBy => "written_by",
+        OfBatch::LastWriter if table.history.has_events() => "last_written",
         OfBatch::LastWriter => "last_batch",
+        OfBatch::LiveRows => "live_rows",
+        OfBatch::LastEventBatch => "last_event_batch",
+        OfBatch::UndoneBatch => "undone_batch",
+        OfBatch::AsOfRows => "as_of_rows",
+        OfBatch::AsOf(column) => return sql!("@{}", super::feed::as_of(table, column)),
+        OfBatch::PassesCheck(at) => return sql!("check_{}", at + 1),
+        OfBatch::DeliveredRows | OfBatch::StoredRejects => unknown(fact),
     };
     sql!("@{variable}")
 }
 
 fn create(table: &TableSql) -> String {
-    let own = context! {
-        place => place(&table.history.table.history, table.target),
-        definitions => table.definitions(" NULL"),
-        index => layout::primary_key(table),
-        ..spellings(table.target)
+    let described = |owned: OwnedTable| {
+        context! {
+            place => place(&owned.name, table.target),
+            definitions => table.definitions(&owned, " NULL"),
+            index => layout::primary_key_of(table, owned.kind),
+            is_joined => owned.kind != Owned::Rejects,
+        }
     };
-    render("tsql/create.sql", own)
+    let tables: Vec<_> = table.history.owned_tables().into_iter().map(described).collect();
+    render("tsql/create.sql", context! { tables, ..spellings(table.target) })
 }
 
 fn roll_back(table: &TableSql) -> String {
@@ -201,9 +247,12 @@ fn roll_back(table: &TableSql) -> String {
         _ => unknown(fact),
     };
     let own = context! {
-        guards => Speller { target: table.target, fact: &fact }.guards(&rollback::guards(table.settings)),
+        guards => Speller { target: table.target, fact: &fact }.guards(&rollback::guards(table.history, table.settings)),
         key => table.each_key(", ", |key| table.stored("v", key)),
         ..spellings(table.target)
     };
+    if table.history.has_events() {
+        return render("tsql/feed_rollback.sql", context! { ..own, ..feed::context(table), ..table.context() });
+    }
     render("tsql/rollback.sql", context! { ..own, ..table.context_with_columns() })
 }

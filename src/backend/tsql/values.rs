@@ -321,3 +321,12 @@ pub fn lossless_style(data_type: DataType) -> &'static str {
         _ => "",
     }
 }
+
+/// All of the column of the row `l`, as it landed.
+pub fn landed_text(column: &Column, target: Target) -> Sql {
+    let (declared, raw) = (column.data_type, sql!("l.{}", Sql::name(target, &column.source)));
+    let is_bytes = matches!(declared, DataType::Binary { .. }) && !landing::is_parsed(column, target);
+    let raw = if is_bytes { sql!("CONVERT(varbinary(max), {raw})") } else { raw };
+    let style = if declared.is_text() { ", 126" } else { lossless_style(declared) };
+    sql!("CONVERT({}(max), {raw}{style})", varchar(target))
+}

@@ -1,0 +1,65 @@
+{# The steps from the landing table to `judged`, which the last line leaves open. #}
+{% set is_deleted = "Row_Is_Deleted = 1" ~ (" AND Updated_Batch_Execution_Id = " ~ batch_id if batch_id else "") %}
+{% include "spark/feed_changes.sql" if events else "spark/changes.sql" %},
+{% if batch_guards and not events %}
+{% include "spark/batch.sql" %}
+{% endif %}
+{% if counts %}
+-- Only the rows that are counted share a partition, so that a large first load stays parallel.
+counted AS (
+  SELECT *, {{ counts | indent(4) }}
+  FROM compared
+{% if asks.live_rows_in_scope %}
+  CROSS JOIN (SELECT count(*) AS live_rows FROM latest AS h WHERE h.Row_Is_Deleted = 0{{ " AND h." ~ helper ~ "in_scope" if scope }})
+{% endif %}
+  WHERE change IS NOT NULL OR refusal IS NOT NULL
+),
+{% endif %}
+-- Each change, with the reason to refuse the load if there is one.
+judged AS (
+  SELECT *, CASE
+{% for guards in [batch_guards, table_guards] if guards %}
+    {{ guards | indent(4) }}
+{% endfor %}
+    WHEN change = 'none' THEN refusal
+{% if change_guards %}
+    ELSE concat(coalesce(refusal, CASE
+      {{ change_guards | indent(6) }}
+    END), {{ shown_key }}, ')')
+{% else %}
+    WHEN refusal IS NOT NULL THEN concat(refusal, {{ shown_key }}, ')')
+{% endif %}
+  END AS verdict
+  FROM {{ "counted" if counts else "compared" }}{{ " CROSS JOIN progress" if events else " CROSS JOIN batch" if batch_guards }}{{ " CROSS JOIN " ~ names.checks if has_checks }}
+{% if is_first %}
+  CROSS JOIN (SELECT count(*) AS stored_rows FROM {{ history }})
+{% elif asks.written_by %}
+  CROSS JOIN (
+    SELECT
+      max(Updated_Batch_Execution_Id) FILTER (WHERE {{ is_deleted }}) AS deleted_by,
+{% if batch_id %}
+      max({{ batch_id }}) FILTER (WHERE {{ batch_id }} IN (Inserted_Batch_Execution_Id, Updated_Batch_Execution_Id)) AS written_by
+{% else %}
+      max(greatest(Inserted_Batch_Execution_Id, Updated_Batch_Execution_Id)) AS written_by
+{% endif %}
+    FROM {{ history }}
+  )
+{% elif asks.deleted_by %}
+  CROSS JOIN (SELECT max(Updated_Batch_Execution_Id) AS deleted_by FROM {{ history }} WHERE {{ is_deleted }})
+{% endif %}
+{% if asks.live_rows %}
+  CROSS JOIN (SELECT count(*) AS all_live_rows FROM {{ history }} WHERE Row_Is_Latest = 1 AND Row_Is_Deleted = 0)
+{% endif %}
+{% if asks.delivered_rows %}
+  CROSS JOIN (SELECT count(*) AS delivered_rows FROM (SELECT 1 FROM {{ names.checked if keeps_one else names.delivery }} LIMIT 1))
+{% endif %}
+{% if asks.stored_rejects %}
+  CROSS JOIN (
+    SELECT count(*) AS stored_rejects FROM {{ rejects }} AS r JOIN batch AS b ON r.Batch_Execution_Id = b.batch_id WHERE r.Landing_Table = {{ landing_text }}
+  )
+{% endif %}
+{% if not counts and not is_first %}
+  WHERE change IS NOT NULL OR refusal IS NOT NULL
+{% endif %}
+)
+{{- "" -}}
