@@ -25,7 +25,7 @@ impl Guard {
 }
 
 const MISFIT: &str = " is not a valid ";
-const MIGRATE: &str = ": write its migration with histc diff";
+const MIGRATE: &str = ": deploy it, or write its migration with histc diff";
 const TWO_LATEST_ROWS: &str = "a key has two latest rows";
 const REDEFINED: &str = ": if the key was redefined, see histc diff";
 const AGAIN: &str = ": roll it back or begin a new batch";

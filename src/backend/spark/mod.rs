@@ -2,8 +2,8 @@
 
 mod adopt;
 mod columns;
-mod deploy;
 mod delivery;
+mod deploy;
 mod feed;
 mod layout;
 mod load;

@@ -3,8 +3,8 @@
 mod adopt;
 mod columns;
 mod comparison;
-mod deploy;
 mod delivery;
+mod deploy;
 mod feed;
 mod layout;
 mod load;

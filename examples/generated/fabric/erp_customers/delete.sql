@@ -30,8 +30,8 @@ BEGIN TRY
       THEN CONCAT('dbo.erp_customers has no column ', c.source)
     WHEN CHARINDEX(' ' + t.kind + ' ', ' ' + c.refused + ' ') > 0
       THEN CONCAT(c.source, ' lands as ', l.DATA_TYPE COLLATE DATABASE_DEFAULT, ', which is not read as ', c.type, ': convert it in a view, or see LandingTypes')
-    WHEN c.name IS NOT NULL AND h.DATA_TYPE IS NULL THEN CONCAT('history has no column ', c.name, ': write its migration with histc diff')
-    WHEN t.stored <> c.wanted THEN CONCAT('column ', c.name, ' is not stored as ', c.wanted, ': write its migration with histc diff')
+    WHEN c.name IS NOT NULL AND h.DATA_TYPE IS NULL THEN CONCAT('history has no column ', c.name, ': deploy it, or write its migration with histc diff')
+    WHEN t.stored <> c.wanted THEN CONCAT('column ', c.name, ' is not stored as ', c.wanted, ': deploy it, or write its migration with histc diff')
   END AS refusal) AS g WHERE g.refusal IS NOT NULL;
   IF @refusal IS NOT NULL THROW 50000, 'refused', 1;
 

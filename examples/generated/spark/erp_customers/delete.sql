@@ -19,7 +19,7 @@ FROM (SELECT CASE
   WHEN c.landed = '' THEN concat('dbo.erp_customers has no column ', c.source)
   WHEN c.landed RLIKE concat('^(', c.refused, '|string collate .*)$')
     THEN concat(c.source, ' lands as ', c.landed, ', which is not read as ', c.type, ': convert it in a view, or see LandingTypes')
-  WHEN c.is_stored = false THEN concat('history has no column ', c.name, ': write its migration with histc diff')
+  WHEN c.is_stored = false THEN concat('history has no column ', c.name, ': deploy it, or write its migration with histc diff')
 END AS refusal FROM columns AS c) WHERE refusal IS NOT NULL;
 
 -- One statement, so that history gets all of it or none.
@@ -80,7 +80,7 @@ MERGE INTO his.erp_customers AS h USING (WITH
     UNION ALL -- A row for each stored column, so that the checks run even when nothing changes.
     SELECT 'none', CASE
       WHEN c.stored LIKE 'string %' THEN concat('column ', c.name, ' is stored as ', c.stored, ', which hides changes: give it the default collation')
-      WHEN c.stored <> c.wanted THEN concat('column ', c.name, ' is not stored as ', c.wanted, ': write its migration with histc diff')
+      WHEN c.stored <> c.wanted THEN concat('column ', c.name, ' is not stored as ', c.wanted, ': deploy it, or write its migration with histc diff')
     END, NULL, NULL, NULL, NULL
     FROM (SELECT 1) LEFT JOIN his.erp_customers AS h ON false LATERAL VIEW inline(array(
       ('CustomerId', typeof(h.CustomerId), 'int'), ('Name', typeof(h.Name), 'string'), ('City', typeof(h.City), 'string'),
