@@ -184,7 +184,7 @@ steps:
   - deliver: [[1, 1], [2, 1]]
   - {deliver: [], run: [load, delete], refused: the delivery is empty}
   - {batch: {allows: t_other}, deliver: [[1, 2]], refused: the delivery is empty}
-  - {batch: {allows: t_<name>}, deliver: [], history: !keys [1, 2, 1, 1, 5, low, t5, 1, 1]}
+  - {batch: {allows: t_<name>}, deliver: [], history: !keys [1, 2, 1, 2, 5, low, t5, 1, 1]}
   - {deliver: [], history: unchanged}
 ---
 name: an empty delivery is let through where it deletes nothing

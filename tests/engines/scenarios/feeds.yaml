@@ -145,7 +145,7 @@ steps:
       # Two commands of one transaction, where 10 sorts before 9 as text.
       - [3, b, "0x00000080", 9, 4, d20]
       - [3, b, "0x00000080", 10, 1, d20]
-    preview: {update: 3, delete: 1}
+    preview: {update: 4, delete: 1}
     history:
       - [1, a, 1, 2, d10, d20, 0, 0]
       - [1, b, 2, 0, d20, high, 1, 0]

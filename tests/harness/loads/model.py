@@ -1,185 +1,124 @@
-"""What a load should do, in plain Python. It shares nothing with the compiler or its templates."""
+"""What a load of snapshots should do, in plain Python. It shares nothing with the compiler or its templates."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from harness.engine import Value
-
-from .table import HIGH, LOW, Batch
-
-
-@dataclass(frozen=True)
-class Unfit:
-    """Delivered text that is no value of its column's type."""
-
-    text: str
-
-
-Record = Mapping[str, Value | Unfit]
-Key = tuple[Value | Unfit, ...]
+from .delivery import Delivery
+from .rules import Key, Record, Refused, Rules, Version
+from .table import LOW, Batch
 
 
 @dataclass(frozen=True)
-class Version:
-    values: Record
-    inserted: int
-    start: datetime
-    updated: int = 0
-    end: datetime = HIGH
-    is_latest: bool = True
-    is_deleted: bool = False
-
-
-@dataclass(frozen=True)
-class Scope:
-    rows: Callable[[list[Version], Sequence[Record]], Sequence[Record]]
-    """The filter's result, from all of history and the whole landing table."""
-
-    reads_history: bool = False
-
-
-@dataclass
-class Rules:
-    key: list[str]
-    compared: list[str]
-    required: list[str] = field(default_factory=list)
-    skips_deletes: bool = False
-    scope: Scope | None = None
-    keeps: Callable[[Record], bool] = lambda _: True
-    filter_reads: Sequence[str] = ()
-    keeps_one: bool = False
-    max_delete_percent: float | None = None
-    starts_at_batch: bool = False
-    effective: str | None = None
-
-
-@dataclass(frozen=True)
-class Event:
+class Change:
     """A change to one key, and all of that key's versions as the change left them."""
 
     batch: Batch
-    change: str
+    kind: str
     versions: list[Version]
 
 
-class Refused(Exception):
-    """Holds a phrase for each cause that applies. A script may name any of them."""
-
-
 class Model:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, changes: dict[Key, list[Change]] | None = None) -> None:
         self.rules = rules
-        self.events: dict[Key, list[Event]] = {}
+        self.changes = {} if changes is None else changes
 
     def versions(self) -> list[Version]:
-        return [version for events in self.events.values() for version in events[-1].versions]
+        return [version for changes in self.changes.values() for version in changes[-1].versions]
 
     def believed(self, known: datetime) -> list[Version]:
         """History as the batches up to that time left it."""
-        pasts = ([event for event in events if event.batch.date <= known] for events in self.events.values())
+        pasts = ([change for change in changes if change.batch.date <= known] for changes in self.changes.values())
         return [version for past in pasts if past for version in past[-1].versions]
 
-    def preview(self, landing: Sequence[Record]) -> Counter[str]:
-        if causes := self._faults(landing):
+    def preview(self, landing: Sequence[Record], _: Batch) -> Counter[str]:
+        delivery = Delivery(self.rules, landing)
+        if causes := delivery.faults(not self.rules.skips_deletes):
             raise Refused(*causes)
-        return Counter(self._changes(landing).values())
+        return Counter(self._kinds(delivery).values()) + Counter(reject=len(delivery.bad))
 
-    def load(self, landing: Sequence[Record], batch: Batch) -> Counter[str]:
-        # What can be read of a bad delivery may trip a guard as well.
-        readable = [{name: None if isinstance(v, Unfit) else v for name, v in row.items()} for row in landing]
-        changes = self._changes(readable)
-        if causes := self._faults(landing) + self._guards(changes, readable, batch):
+    def load(self, landing: Sequence[Record], batch: Batch) -> Delivery:
+        delivery = Delivery(self.rules, landing)
+        if faults := delivery.faults(not self.rules.skips_deletes):
+            # What can be read of a bad delivery may trip a guard as well.
+            faults += self._guards(Delivery(self.rules, landing, is_lenient=True), batch)
+        if causes := faults + self._guards(delivery, batch):
             raise Refused(*causes)
-        delivered = self._delivered(landing)
-        for key, change in changes.items():
-            before = self.events[key][-1].versions if key in self.events else []
-            event = Event(batch, change, self._changed(before, change, delivered.get(key, {}), batch))
-            self.events.setdefault(key, []).append(event)
-        return Counter(changes.values())
+        delivered = {key: row.values for key, row in delivery.by_key().items()}
+        for key, kind in self._kinds(delivery).items():
+            before = self.changes[key][-1].versions if key in self.changes else []
+            change = Change(batch, kind, self._changed(before, kind, delivered.get(key, {}), batch))
+            self.changes[key] = [*self.changes.get(key, []), change]
+        return delivery
+
+    def reconcile(self, landing: Sequence[Record], batch: Batch) -> Delivery:
+        return Model(replace(self.rules, scope=None, skips_deletes=False), self.changes).load(landing, batch)
 
     def rollback(self, batch_id: int) -> None:
-        if any(events[-1].batch.id > batch_id for events in self.events.values()):
+        if any(changes[-1].batch.id > batch_id for changes in self.changes.values()):
             raise Refused("a later batch")
-        kept = {key: [event for event in events if event.batch.id != batch_id] for key, events in self.events.items()}
-        self.events = {key: events for key, events in kept.items() if events}
+        kept = {key: [c for c in changes if c.batch.id != batch_id] for key, changes in self.changes.items()}
+        self.changes = {key: changes for key, changes in kept.items() if changes}
 
-    def _delivered(self, landing: Sequence[Record]) -> dict[Key, Record]:
-        def date(row: Record) -> datetime:
-            own = row.get(self.rules.effective or "")
-            return own if isinstance(own, datetime) else datetime.min
+    def _live(self) -> dict[Key, Version]:
+        return {self.rules.key_of(version.values): version for version in self.versions() if version.is_live}
 
-        # Of a key's copies, the one with the latest date is the last to be written here.
-        rows = sorted(filter(self.rules.keeps, landing), key=date)
-        return {tuple(row[name] for name in self.rules.key): row for row in rows}
-
-    def _faults(self, landing: Sequence[Record]) -> list[str]:
-        rules = self.rules
-        rows = [row for row in landing if rules.keeps(row)]
-        keys = [tuple(row[name] for name in rules.key) for row in rows]
-        checked = [value for row in rows for value in row.values()]
-        checked += [row[name] for row in landing for name in rules.filter_reads]
-        causes = {
-            "is not a valid": any(isinstance(value, Unfit) for value in checked),
-            "NULL in key column": any(None in key for key in keys),
-            "IsNullable is false": any(row[name] is None for row in rows for name in rules.required),
-            "delivered twice": len(set(keys)) < len(keys) and not rules.keeps_one,
-        }
-        return [cause for cause, applies in causes.items() if applies]
-
-    def _changes(self, landing: Sequence[Record]) -> dict[Key, str]:
-        delivered = self._delivered(landing)
-        changes = {key: "delete" for key in self._deletable(landing) if key not in delivered}
+    def _kinds(self, delivery: Delivery) -> dict[Key, str]:
+        delivered, live = delivery.by_key(), self._live()
+        kinds = {key: "delete" for key in self._in_scope(delivery) if key not in delivered.keys() | delivery.spared}
         for key, row in delivered.items():
-            latest = self.events[key][-1].versions[-1] if key in self.events else None
-            if latest is None:
-                changes[key] = "insert"
-            elif latest.is_deleted:
-                changes[key] = "reinstate"
-            elif any(row[name] != latest.values.get(name) for name in self.rules.compared):
-                changes[key] = "update"
-        return changes
+            if row.is_delete:
+                kinds |= {key: "delete"} if key in live else {}
+            elif key not in live:
+                kinds[key] = "reinstate" if key in self.changes else "insert"
+            elif any(row.values[name] != live[key].values.get(name) for name in self.rules.compared):
+                kinds[key] = "update"
+        return kinds
 
-    def _deletable(self, landing: Sequence[Record]) -> list[Key]:
-        if self.rules.skips_deletes:
+    def _in_scope(self, delivery: Delivery) -> list[Key]:
+        """The live keys that are in scope both with and without the rows of rejected keys."""
+        rules = self.rules
+        if rules.skips_deletes:
             return []
-        scope = self.rules.scope.rows(self.versions(), landing) if self.rules.scope else [{}]
+        trusted = [row for row in delivery.typed if rules.key_of(row) not in delivery.spared]
+        scopes = [rules.scope.rows(self.versions(), rows) for rows in (delivery.typed, trusted) if rules.scope]
 
-        def is_in_scope(values: Record) -> bool:
+        def is_in(scope: Sequence[Record], values: Record) -> bool:
             return any(all(v is not None and v == values[name] for name, v in row.items()) for row in scope)
 
-        latest = {key: events[-1].versions[-1] for key, events in self.events.items()}
-        return [key for key, version in latest.items() if not version.is_deleted and is_in_scope(version.values)]
+        return [key for key, live in self._live().items() if all(is_in(scope, live.values) for scope in scopes)]
 
-    def _guards(self, changes: dict[Key, str], landing: Sequence[Record], batch: Batch) -> list[str]:
-        causes = []
-        lasts = [self.events[key][-1].batch for key in changes if key in self.events]
+    def _guards(self, delivery: Delivery, batch: Batch) -> list[str]:
+        rules, kinds, causes = self.rules, self._kinds(delivery), []
+        lasts = [self.changes[key][-1].batch for key in kinds if key in self.changes]
         if any(last.id >= batch.id or last.date >= batch.date for last in lasts):
             causes.append("was last changed by batch")
-        if deletes := list(changes.values()).count("delete"):
-            done = {event.change for events in self.events.values() for event in events if event.batch.id == batch.id}
-            if "delete" in done:
-                causes.append("has already deleted from")
-            if done and self.rules.scope and self.rules.scope.reads_history:
-                causes.append("has already written to")
-            limit = self.rules.max_delete_percent
-            if limit is not None and not batch.allows and deletes * 100 > limit * len(self._deletable(landing)):
-                causes.append("MaxDeletePercent")
-        return causes
+        deleted = {key for key, kind in kinds.items() if kind == "delete"}
+        missing = deleted - delivery.by_key().keys()
+        done = {change.kind for changes in self.changes.values() for change in changes if change.batch.id == batch.id}
+        if deleted and "delete" in done:
+            causes.append("has already deleted from")
+        if missing and done and rules.scope and rules.scope.reads_history:
+            causes.append("has already written to")
+        live = len(self._live())
+        apart = [(len(missing), len(self._in_scope(delivery))), (len(deleted - missing), live)]
+        return causes + rules.mass_deletes(apart if rules.scope else [(len(deleted), live)], not delivery.rows, batch)
 
-    def _changed(self, before: list[Version], change: str, row: Record, batch: Batch) -> list[Version]:
-        own = row.get(self.rules.effective or "")
-        wish = own if isinstance(own, datetime) and own <= batch.date else batch.date
-        if change == "insert":
+    def _changed(self, before: list[Version], kind: str, row: Record, batch: Batch) -> list[Version]:
+        own = self.rules.date_of(row)
+        wish = own if own and own <= batch.date else batch.date
+        row = self.rules.stored(row)
+        if kind == "insert":
             return [Version(row, batch.id, wish if self.rules.starts_at_batch else LOW)]
         *older, latest = before
-        if change == "delete":
-            return [*older, replace(latest, updated=batch.id, end=batch.date, is_deleted=True)]
-        if change == "reinstate":
+        happened = self.rules.date_of(latest.values)
+        if kind == "delete":
+            end = wish if wish > max(latest.start, happened or latest.start) else batch.date
+            return [*older, replace(latest, updated=batch.id, end=end, is_deleted=True)]
+        if kind == "reinstate":
             start = wish if wish >= latest.end else batch.date
             return [*older, replace(latest, is_latest=False), Version(row, batch.id, start)]
-        happened = latest.values.get(self.rules.effective or "")
-        is_before_it = isinstance(happened, datetime) and wish < happened <= batch.date
+        is_before_it = happened and wish < happened <= batch.date
         start = wish if wish > latest.start and not is_before_it else batch.date
         return [*older, replace(latest, updated=batch.id, end=start, is_latest=False), Version(row, batch.id, start)]

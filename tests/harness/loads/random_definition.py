@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from .definition import Column, Definition
-from .model import Record, Rules, Scope, Version
 from .random_values import DATE_FORMATS, EVERY_TYPE
+from .rules import Condition, Record, Rules, Scope, Version
 from .types import Type
 
 KEY_TYPES = [
@@ -43,8 +43,8 @@ SCOPES = {
     ),
 }
 POLICIES = ["all", *SCOPES, "all", "skip"]
-SOURCE_FILTERS = {
-    "region <> 2": lambda row: row["region"] not in (2, None),
+SOURCE_FILTERS: dict[str, Condition] = {
+    "region <> 2": lambda row: None if row["region"] is None else row["region"] != 2,
     "SELECT p AS region FROM dbo.open_<name>": lambda row: row["region"] in OPEN_PERIODS,
 }
 
@@ -67,8 +67,8 @@ def value_column(random: Random, source: str, declared: str) -> Column:
     )
 
 
-def random_definition(random: Random, seed: int) -> tuple[Definition, Rules]:
-    """Types and delete policies come in turn, so that any seven seeds in a row have them all."""
+def random_columns(random: Random, seed: int) -> list[Column]:
+    """Types come in turn, so that any seven seeds in a row have them all."""
     keys = [Column("id", Type(KEY_TYPES[seed % len(KEY_TYPES)]), True, random.choice([{}, {"HistoryColumn": "nr"}]))]
     if random.random() < 0.4:
         keys.append(Column("line", Type("tinyint"), True))
@@ -76,8 +76,13 @@ def random_definition(random: Random, seed: int) -> tuple[Definition, Rules]:
     for number in range(VALUE_COLUMNS):
         declared = EVERY_TYPE[(seed + 7 * number) % len(EVERY_TYPE)]
         columns.append(value_column(random, f"c{number}", declared))
+    return columns
 
-    rules = Rules([column.source for column in keys], [])
+
+def random_definition(random: Random, seed: int) -> tuple[Definition, Rules]:
+    """Delete policies come in turn, as types do."""
+    columns = random_columns(random, seed)
+    rules = Rules([column.source for column in columns if column.is_key], [])
     settings: dict[str, Any] = {}
     policy = POLICIES[seed % len(POLICIES)]
     if policy == "skip":
@@ -106,3 +111,6 @@ def follow_columns(rules: Rules, columns: Sequence[Column]) -> None:
         column.source for column in columns if column.is_stored and not column.options.get("IgnoreChanges")
     ]
     rules.required = [column.source for column in columns if column.options.get("IsNullable") is False]
+    rules.ignored = [column.source for column in columns if column.options.get("IgnoreChanges")]
+    rules.unstored = [column.source for column in columns if not column.is_stored]
+    rules.types = {column.source: column.type.declared for column in columns}

@@ -2,20 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
-from harness.engine import Engine, Value
+from harness.engine import Engine, TableName, Value
 from harness.engines import FAR_EAST, FAR_WEST
 from harness.spark import Session, SparkEngine, runner
 
-from .model import Model, Record, Refused, Unfit, Version
+from .definition import Column, Definition
+from .feed_model import FeedModel
+from .model import Model
 from .random_definition import OPEN_PERIODS, follow_columns, random_definition, value_column
 from .random_source import Source
 from .random_values import EVERY_TYPE, spelt
+from .rules import Record, Refused, Rules, Unfit
 from .table import HIGH, HISTORY_COLUMNS, LOW, NO_CHANGES, VIEW_COLUMNS, Batch, Table, assert_same, usual_date
 from .types import TEXT, Type
 
@@ -31,14 +36,14 @@ WIDER = {
 }
 
 
-def play(engine: Engine, seed: int, folder: Path) -> Counter[str]:
+def play(kind: type["Sequence"], engine: Engine, seed: int, folder: Path, histc: Path | None = None) -> Counter[str]:
     """Returns how often each thing happened."""
     if isinstance(engine, SparkEngine):
         zone = ["UTC", FAR_EAST, FAR_WEST][seed % 3]
         engine = engine.using(Session(ansi=seed % 2 == 1, zone=zone, stock=seed % 10 == 7))
-    sequence = Sequence(engine, seed, folder)
+    sequence = kind(engine, seed, folder, histc)
     try:
-        while sequence.tally["loads"] < LOADS:
+        while not sequence.is_over:
             sequence.step()
     except Exception as error:
         error.add_note(f"seed {seed}, with scripts in {folder}, after:\n  " + "\n  ".join(sequence.steps))
@@ -47,15 +52,14 @@ def play(engine: Engine, seed: int, folder: Path) -> Counter[str]:
 
 
 class Sequence:
-    def __init__(self, engine: Engine, seed: int, folder: Path) -> None:
+    def __init__(self, engine: Engine, seed: int, folder: Path, histc: Path | None) -> None:
         self.random = Random(seed)
-        definition, rules = random_definition(self.random, seed)
+        definition, rules, self.source = self.invent(seed)
         self.uses_runner = isinstance(engine, SparkEngine) and seed % 2 == seed // 10 % 2
         if self.uses_runner:
             definition = replace(definition, arguments=["--orchestration", "runner"])
-        self.model = Model(rules)
-        self.source = Source(self.random, definition.columns)
-        self.table = Table(engine, definition, folder)
+        self.model: Model | FeedModel = FeedModel(rules) if definition.is_feed else Model(rules)
+        self.table = Table(engine, definition, folder, histc=histc)
         self.table.fill(self.table.named("dbo.open_<name>"), {"p": Type("int")}, [[p] for p in OPEN_PERIODS])
         self.table.run("views")
         self.sources = {column.name: column.source for column in definition.columns}
@@ -64,42 +68,61 @@ class Sequence:
         self.steps: list[str] = []
         self.tally: Counter[str] = Counter()
 
+    def invent(self, seed: int) -> tuple[Definition, Rules, Source]:
+        definition, rules = random_definition(self.random, seed)
+        return definition, rules, Source(self.random, definition.columns)
+
+    @property
+    def is_over(self) -> bool:
+        return self.tally["loads"] >= LOADS
+
+    def odds(self) -> dict[Callable[[], None], int]:
+        return {self.next_batch: 14, self.retry: 2, self.redeliver: 1, self.rollback: 2, self.migrate: 2}
+
     def step(self) -> None:
-        odds = {self.next_batch: 14, self.retry: 2, self.redeliver: 1, self.rollback: 2, self.migrate: 2}
+        odds = self.odds()
         (action,) = self.random.choices(list(odds), list(odds.values())) if self.batches else [self.next_batch]
         self.steps.append(action.__name__)
         action()
 
     def next_batch(self) -> None:
+        self.begin()
+        self.redeliver()
+
+    def begin(self) -> None:
         number = len(self.batches) + 1
         date = usual_date(number - self.random.choices([0, 1, 2], [18, 1, 1])[0])
         self.batches.append(Batch(number, date, self.table.name if self.random.random() < 0.4 else None))
         self.table.begin(self.batches[-1])
-        self.redeliver()
 
     def redeliver(self) -> None:
-        self.landing = self.source.delivery(len(self.batches))
-        if self.landing and self.random.random() < 0.1:
-            self.landing = self.source.spoil(self.landing)
+        self.landing = self.spoilt(self.source.delivery(len(self.batches)))
         self.retry()
 
+    def spoilt(self, rows: list[Record]) -> list[Record]:
+        return self.source.spoil(rows) if rows and self.random.random() < 0.1 else rows
+
     def retry(self) -> None:
-        self.fill_landing()
+        self.fill(self.table.landing, list(self.table.definition.columns), self.landing)
         self.tally["loads"] += 1
         if self.uses_runner:
             return self.retry_through_the_runner()
         in_two_steps = self.random.random() < 0.15 and self.table.has_script("delete")
         self.steps[-1] += f" in {self.batches[-1]}" + ", in two steps" * in_two_steps
-        try:
-            changes = self.model.preview(self.landing)
-        except Refused as refused:
-            self.expect_refusal(self.table.script("preview"), refused)
-        else:
-            found = self.table.preview()
-            assert found == NO_CHANGES | changes, f"preview.sql gives {found}, not {changes}"
+        counts = self.preview()
         scripts = [self.table.script(name) for name in (["delete", "merge"] if in_two_steps else ["load"])]
         if self.attempt(lambda: self.model.load(self.landing, self.batches[-1]), scripts):
-            self.tally.update(changes)
+            self.tally.update(counts)
+
+    def preview(self) -> Counter[str]:
+        try:
+            counts = self.model.preview(self.landing, self.batches[-1])
+        except Refused as refused:
+            self.expect_refusal(self.table.script("preview"), refused)
+            return Counter()
+        found = self.table.preview()
+        assert found == self.table.no_changes | counts, f"preview.sql gives {found}, not {counts}"
+        return counts
 
     def retry_through_the_runner(self) -> None:
         batch = self.batches[-1]
@@ -107,10 +130,12 @@ class Sequence:
         load = partial(runner.load, self.table.engine, self.table.output / "run.py", batch.id)
         is_new = self.table.engine.run(f"DESCRIBE DETAIL {'.'.join(self.table.history)}")[0].dicts()[0]["numFiles"] == 0
         try:
-            changes = self.model.load(self.landing, batch)
+            before = deepcopy(self.model)
+            self.model.load(self.landing, batch)
         except Refused as refused:
             self.tally["refusals"] += 1
             return self.expect_refusal(load, refused)
+        changes = before.preview(self.landing, batch)
         statement, counts = load()
         assert statement == ("first load" if is_new else "load" if changes else "preview"), statement
         assert counts == [changes[change] for change in NO_CHANGES], f"the runner counts {counts}, not {changes}"
@@ -121,7 +146,10 @@ class Sequence:
         chosen = self.random.choice([None, None, self.random.choice(self.batches).id])
         self.steps[-1] += f" of {chosen}"
         self.tally["rollbacks"] += 1
-        self.attempt(lambda: self.model.rollback(chosen or len(self.batches)), [self.table.rollback_script(chosen)])
+        self.undo(chosen or len(self.batches), self.table.rollback_script(chosen))
+
+    def undo(self, batch_id: int, script: str) -> None:
+        self.attempt(lambda: self.model.rollback(batch_id), [script])
 
     def migrate(self) -> None:
         random, columns = self.random, list(self.table.definition.columns)
@@ -139,34 +167,37 @@ class Sequence:
             columns.remove(random.choice(spare))
         self.steps[-1] += f": {action}"
         self.tally["migrations"] += 1
-        self.table.define(replace(self.table.definition, columns=columns))
+        self.deploy(replace(self.table.definition, columns=columns))
+
+    def deploy(self, definition: Definition) -> None:
+        self.table.define(definition)
         if self.table.write_migration():
             self.table.run("migrate")
         self.table.run("views")
-        follow_columns(self.model.rules, columns)
-        self.source.follow(columns)
+        follow_columns(self.model.rules, definition.columns)
+        self.source.follow(definition.columns)
         self.landing = self.source.delivery(len(self.batches))
         self.compare()
 
-    def fill_landing(self) -> None:
-        """All text, all typed, or some of each."""
-        random, columns, target = self.random, self.table.definition.columns, self.table.engine.target
+    def fill(self, table: TableName, columns: list[Column], landing: list[Record]) -> list[dict[str, Value]]:
+        """All text, all typed, or some of each. Returns what each row holds in the columns that are text."""
+        random, target = self.random, self.table.engine.target
         share = random.choice([0, 0, 0.5, 1])
         typed = {
             column.source
             for column in columns
-            if random.random() < share and not any(isinstance(row[column.source], Unfit) for row in self.landing)
+            if random.random() < share and not any(isinstance(row[column.source], Unfit) for row in landing)
         }
-        rows = [
-            [
-                column.type.stored(fit(row[column.source]), target)
-                if column.source in typed
-                else spelt(random, row[column.source], column)
-                for column in columns
-            ]
-            for row in random.sample(self.landing, len(self.landing))
+        texts: list[dict[str, Value]] = [
+            {c.source: spelt(random, row[c.source], c) for c in columns if c.source not in typed} for row in landing
         ]
-        self.table.fill(self.table.landing, {c.source: c.type if c.source in typed else TEXT for c in columns}, rows)
+        rows = [
+            [c.type.stored(fit(row[c.source]), target) if c.source in typed else text[c.source] for c in columns]
+            for row, text in zip(landing, texts, strict=True)
+        ]
+        random.shuffle(rows)
+        self.table.fill(table, {c.source: c.type if c.source in typed else TEXT for c in columns}, rows)
+        return texts
 
     def attempt(self, in_model: Callable[[], object], scripts: list[str]) -> bool:
         try:
@@ -188,7 +219,15 @@ class Sequence:
     def compare(self) -> None:
         table = self.table
         rows = [
-            (*self.values(v, list(table.stored)), v.inserted, v.updated, v.start, v.end, v.is_latest, v.is_deleted)
+            (
+                *self.values(v.values, list(table.stored)),
+                v.inserted,
+                v.updated,
+                v.start,
+                v.end,
+                v.is_latest,
+                v.is_deleted,
+            )
             for v in self.model.versions()
         ]
         assert_same(table.versions(), table.as_stored(table.stored | HISTORY_COLUMNS, rows), "history")
@@ -196,33 +235,21 @@ class Sequence:
         self.compare_timeline()
 
     def compare_timeline(self) -> None:
-        """At, and just before, every moment at which the model or the view has anything start or end."""
-        columns = self.table.definition.stored
-        timeline = list(self.table.read(columns | VIEW_COLUMNS["timeline"], "_timeline").elements())
-        edges = {edge for row in timeline for edge in row[-4:] if isinstance(edge, datetime)}
-        edges |= {LOW, *(batch.date for batch in self.batches), *(v.start for v in self.model.versions())}
-        moments = sorted((edges | {edge - timedelta(microseconds=1) for edge in edges}) - {HIGH})
-        for known in moments:
-            shown = [row for row in timeline if is_within(known, *row[-2:])]
-            believed = [
-                (version, next(iter(self.table.as_stored(columns, [self.values(version, list(columns))]))))
-                for version in self.model.believed(known)
-            ]
-            for valid in moments:
-                found = Counter(row[:-4] for row in shown if is_within(valid, *row[-4:-2]))
-                expected = Counter(row for version, row in believed if version.start <= valid < version.end)
-                assert_same(found, expected, f"what was believed at {known} about {valid}")
+        """At, and just before, every batch and every moment at which the view has a belief start or end."""
+        stored = self.table.definition.stored
+        columns = stored | VIEW_COLUMNS["timeline"]
+        timeline: list[Any] = list(self.table.read(columns, "_timeline").elements())
+        edges = {LOW, *(batch.date for batch in self.batches), *(edge for row in timeline for edge in row[-2:])}
+        for known in sorted((edges | {edge - timedelta(microseconds=1) for edge in edges}) - {HIGH}):
+            shown = Counter(row[:-2] for row in timeline if row[-2] <= known < row[-1])
+            believed = [(*self.values(v.values, list(stored)), v.start, v.end) for v in self.model.believed(known)]
+            expected = self.table.as_stored(dict(list(columns.items())[:-2]), believed)
+            assert_same(shown, expected, f"what was believed at {known}")
 
-    def values(self, version: Version, names: list[str]) -> list[Value]:
-        return [fit(version.values.get(self.sources[name])) for name in names]
+    def values(self, row: Record, names: list[str]) -> list[Value]:
+        return [fit(row.get(self.sources[name])) for name in names]
 
 
 def fit(value: Value | Unfit) -> Value:
     assert not isinstance(value, Unfit)
     return value
-
-
-def is_within(moment: datetime, *bounds: Value) -> bool:
-    start, end = bounds
-    assert isinstance(start, datetime) and isinstance(end, datetime), f"the timeline has a period {bounds}"
-    return start <= moment < end

@@ -7,23 +7,24 @@ from random import Random
 from harness.engine import Value
 
 from .definition import Column
-from .model import Record, Unfit
 from .random_values import random_value, unfit
+from .rules import Record, Unfit
 from .table import usual_date
 from .types import Type
 
-KEYS = 24
-
 
 class Source:
+    keys = 24
+
     def __init__(self, random: Random, columns: Sequence[Column]) -> None:
         self.random = random
         self.pools: dict[str, list[Value]] = {"period": [1, 2, 3, 1, 2, 3, None], "region": [1, 1, 1, 2, 3, None]}
+        self.pools["gone"] = [0, 0, 0, 1, 1, 2, None]
         types = {column.source: column.type for column in columns}
         ids = self._ids(types["id"])
         self.rows: list[dict[str, Value]] = [
             {"id": ids[number // 3], "line": number % 3} if "line" in types else {"id": ids[number]}
-            for number in range(KEYS)
+            for number in range(self.keys)
         ]
         self.present = [random.random() < 0.7 for _ in self.rows]
         self.follow(columns)
@@ -63,12 +64,15 @@ class Source:
             case "repeat":
                 return [first, *rest, first]
             case "null":
-                column = random.choice([c for c in self.columns if c.is_key or c.options.get("IsNullable") is False])
+                column = random.choice([c for c in self.columns if self._is_required(c)])
                 spoilt: Unfit | None = None
             case _:
                 column = random.choice([c for c in self.columns if unfit(random, c.type)])
                 spoilt = unfit(random, column.type)
         return [{**first, column.source: spoilt}, *rest]
+
+    def _is_required(self, column: Column) -> bool:
+        return column.is_key or column.options.get("IsNullable") is False
 
     def _value(self, column: Column, batch_id: int) -> Value:
         random = self.random
@@ -85,7 +89,7 @@ class Source:
     def _ids(self, kind: Type) -> list[Value]:
         """Distinct under any database's equality, which may ignore letter case and padding."""
         ids: dict[Value, None] = {}
-        while len(ids) < KEYS:
+        while len(ids) < self.keys:
             value = f"k{len(ids)}" if kind.kind == "text" else random_value(self.random, kind)
             ids[value.rstrip(b"\0") if isinstance(value, bytes) else value] = None
         return list(ids)

@@ -9,7 +9,7 @@ from random import Random
 from harness.engine import Value
 
 from .definition import Column
-from .model import Unfit
+from .rules import Unfit
 from .types import Type
 
 EVERY_TYPE = [
