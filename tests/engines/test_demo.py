@@ -35,8 +35,15 @@ def test_each_example_deletes_what_its_comment_says():
         "erp_invoices": (6, [["F-1004", "202503", "3"]]),
         "erp_budgets": (5, [["NL", "2025", "Events"]]),
         "erp_timesheets": (5, [["502", "2025-03-03", "Stocktake"]]),
+        "shop_accounts": (4, []),
         "shop_orders": (4, []),
         "shop_products": (3, [["TEA-07", "Smoked black tea", "live"]]),
     }
     histories = {table: last_history(output, table) for table in expected}
     assert {t: (len(rows), [row[:3] for row in rows if row[-1] == "1"]) for t, rows in histories.items()} == expected
+    assert last_history(output, "erp_prices") == [
+        ["TEA-01", "4.00", "1", "3", "1900-01-01", "2025-03-03 09:00:00", "0", "0"],
+        ["TEA-01", "4.20", "3", "3", "2025-03-03 09:00:00", "2025-03-03 15:00:00", "0", "0"],
+        ["TEA-01", "4.50", "2", "0", "2025-03-03 15:00:00", "9999-12-31", "1", "0"],
+        ["TEA-07", "6.00", "1", "2", "1900-01-01", "2025-03-03 17:00:00", "1", "1"],
+    ]

@@ -16,7 +16,9 @@ VERSIONS_AND_DELETES = {
     "erp_budgets": (5, 1),
     "erp_customers": (6, 1),
     "erp_invoices": (6, 1),
+    "erp_prices": (4, 1),
     "erp_timesheets": (5, 1),
+    "shop_accounts": (4, 0),
     "shop_orders": (4, 0),
     "shop_products": (3, 1),
 }
