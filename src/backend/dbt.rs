@@ -27,7 +27,7 @@ fn description(owned: Owned) -> Option<&'static str> {
         Owned::View(View::Timeline) => "What was valid when, and when that was known.",
         Owned::Events => "Every distinct event of the feed, with its batch.",
         Owned::Rejects => "The delivered rows that were set aside, with the reason.",
-        Owned::Procedure => return None,
+        Owned::Procedure | Owned::FullProcedure => return None,
     })
 }
 

@@ -46,6 +46,8 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "spark/runner/begin.sql",
     "spark/runner/check_batch.sql",
     "spark/runner/count.sql",
+    "spark/runner/count_feed.sql",
+    "spark/runner/count_rejects.sql",
     "spark/runner/create_log.sql",
     "spark/runner/create_record.sql",
     "spark/runner/last_loads.sql",
@@ -79,6 +81,7 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "tsql/procedures/load_all.sql",
     "tsql/procedures/log.sql",
     "tsql/procedures/log_success.sql",
+    "tsql/procedures/table.sql",
     "tsql/procedures/undeclared.sql",
 ];
 

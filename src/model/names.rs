@@ -36,6 +36,14 @@ pub enum Owned {
     Rejects,
     View(View),
     Procedure,
+    /// Only a table that has a full landing table has this one.
+    FullProcedure,
+}
+
+impl Owned {
+    pub fn is_procedure(self) -> bool {
+        matches!(self, Owned::Procedure | Owned::FullProcedure)
+    }
 }
 
 impl Table {
@@ -51,6 +59,7 @@ impl Table {
             Owned::Rejects => format!("{}_rejects", self.history.name),
             Owned::View(view) => format!("{}{}", self.history.name, view.suffix()),
             Owned::Procedure => format!("load_{}", self.name),
+            Owned::FullProcedure => format!("reconcile_{}", self.name),
         })
     }
 }

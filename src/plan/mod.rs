@@ -2,6 +2,7 @@
 
 pub mod adoption;
 pub mod delivery;
+pub mod advice;
 pub mod deployment;
 pub mod feed;
 pub mod guards;

@@ -39,7 +39,7 @@ pub fn check(members: &[Member], naming: &Naming, targets: &[Target], findings: 
     for member in members.iter().filter(|member| member.object.keeps_history) {
         let history = &member.table.history;
         let place = member.object.history_table.as_ref().map_or(member.name_place(), |given| &given.place);
-        for (owned, name) in member.owned().filter(|(owned, _)| has_procedures || *owned != Owned::Procedure) {
+        for (owned, name) in member.owned().filter(|(owned, _)| has_procedures || !owned.is_procedure()) {
             if !claims.add(
                 &name.name,
                 Claim { kind: Kind::Owned(owned), beside: history, owner: Some(member), place: Some(place) },
@@ -126,6 +126,7 @@ impl Claim<'_> {
             Kind::Owned(Owned::Rejects) => "the rejects table",
             Kind::Owned(Owned::View(_)) => "a generated view",
             Kind::Owned(Owned::Procedure) => "the load procedure",
+            Kind::Owned(Owned::FullProcedure) => "the full load's procedure",
             Kind::Landing { .. } => "the landing table",
         };
         self.owner.map_or(noun.to_owned(), |owner| format!("{noun} of {}", quoted(&owner.table.name)))

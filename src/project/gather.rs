@@ -42,7 +42,10 @@ impl Member<'_> {
         let policy = &self.object.policy;
         let events = policy.sequence.as_ref().map(|_| Owned::Events);
         let rejects = policy.safeguards.rejects().map(|_| Owned::Rejects);
-        self.table.owned().chain(events.into_iter().chain(rejects).map(|owned| (owned, self.table.name_of(owned))))
+        let full_load = self.full_landing.as_ref().map(|_| Owned::FullProcedure);
+        self.table
+            .owned()
+            .chain([events, rejects, full_load].into_iter().flatten().map(|owned| (owned, self.table.name_of(owned))))
     }
 
     /// The tables that it is loaded from, each with where it is named, if it is.

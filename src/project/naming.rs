@@ -10,7 +10,6 @@ use crate::input::Connection;
 use crate::input::object::Object;
 use crate::input::project_file::{Deployment, Layer};
 use crate::input::rules::{UNKNOWN_KEY, UNSPELLABLE_NAME};
-use crate::model::names::Owned;
 use crate::model::settings::Settings;
 use crate::model::table::{Table, TableName};
 use crate::model::target::Target;
@@ -155,12 +154,13 @@ impl<'a> Naming<'a> {
         let mut generated = member
             .owned()
             .skip(1)
-            .map(|(owned, name)| (name.name, if owned == Owned::Procedure { &usual.place } else { &history.place }));
+            .map(|(owned, name)| (name.name, if owned.is_procedure() { &usual.place } else { &history.place }));
         if let Some(fault) = fault {
             report.found.push(fault);
         } else if let Some((name, place)) = generated.find(|(name, _)| name.encode_utf16().count() > LONGEST_NAME) {
             let message = format!("the generated name {} is longer than {LONGEST_NAME} characters", quoted(&name));
-            report.add_at(&UNSAFE_TABLE_NAME, place, message, "shorten the table's name to 119 characters");
+            let most = if member.full_landing.is_some() { 118 } else { 119 };
+            report.add_at(&UNSAFE_TABLE_NAME, place, message, format!("shorten the table's name to {most} characters"));
         }
     }
 

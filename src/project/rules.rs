@@ -70,7 +70,7 @@ pub static NAME_COLLISION: Rule = Rule {
     level: Level::Error,
     summary: "One name in the database would stand for two things.",
     explanation: "A history table, its `_current`, `_changes` and `_timeline` views, its `load_` procedure, and its \
-        `_events` and `_rejects` tables if it has them, must not have the name of another of these, of a landing table, of the batch table or of `Load_Execution`. A name \
+        `_events` and `_rejects` tables and `reconcile_` procedure if it has them, must not have the name of another of these, of a landing table, of the batch table or of `Load_Execution`. A name \
         without a database is taken to be in any. Objects may share a landing table, and `LandingTable` may name \
         another object's view. Rename one of the two.",
     example: "\

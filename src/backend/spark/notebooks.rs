@@ -19,7 +19,8 @@ const PARAMETERS: &str = r#"# Loads every table in one new batch. A pipeline can
 tables = None  # Only these, as in "erp_orders,erp_customers".
 batch_id = None  # Load in this batch, instead of beginning one.
 parallel = 4  # How many tables load at once.
-maintain = False  # True: load nothing, and compact history and the log.
+full = False  # True: load each table that has a FullLandingTable from that.
+maintain = False  # True: load nothing, and compact the tables and the log.
 deploy = False  # True: load nothing, and bring the tables to their definitions.
 dry_run = False  # With deploy: only print the statements.
 confirm = None  # With deploy: the tables in which nothing is a rename."#;
@@ -43,7 +44,7 @@ elif is_on(dry_run) or confirm:
 elif is_on(maintain):
     compact(spark, PROJECT, tables)
 else:
-    run(spark, PROJECT, tables, batch_id, parallel)";
+    run(spark, PROJECT, tables, batch_id, parallel, full)";
 
 pub fn files<'a>(run: &'a Run<'a>) -> Vec<Output<'a>> {
     let (settings, lakehouse) = (&run.project.settings, run.project.lakehouse.as_ref());

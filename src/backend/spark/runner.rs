@@ -10,10 +10,11 @@ use crate::backend::render::render;
 use crate::backend::run::{Output, Parts, Run, Step};
 use crate::backend::table::TableSql;
 use crate::backend::{Backend, stamp};
-use crate::model::names::LOAD_LOG;
-use crate::plan::load::Purpose;
+use crate::model::names::{LOAD_LOG, Owned};
+use crate::model::settings::Settings;
+use crate::plan::load::{self, Purpose};
 use crate::plan::phrase::Fact;
-use crate::plan::{guards, landing};
+use crate::plan::{advice, landing};
 
 const PATH: &str = "run.py";
 
@@ -33,57 +34,94 @@ pub fn program() -> String {
     include_str!("../../../templates/spark/runner/runner.py").replace("\r\n", "\n") + "\n\n" + &deploy::program()
 }
 
-/// Python statements: one that defines `PROJECT`, and one for each table.
+/// Python statements: one that defines `PROJECT`, and one for each table and each full load.
 pub fn data<'a>(run: &'a Run<'a>) -> impl Iterator<Item = String> + 'a {
-    std::iter::once(project(run)).chain(run.steps.iter().map(|step| table(run, step))).chain(deploy::data(run))
+    let settings = run.pinned_to(BATCH_ID);
+    let project = project(&settings);
+    let tables = run.steps.iter().flat_map(move |step| [Some(table(step, &settings)), full_load(step, &settings)]);
+    std::iter::once(project).chain(tables.flatten()).chain(deploy::data(run))
 }
 
-fn project(run: &Run) -> String {
-    let settings = run.pinned_to(BATCH_ID);
-    let fact = |fact| if let Fact::Batch(fact) = fact { batch_fact(&settings, fact, "") } else { unknown(fact) };
-    let batch_guards = [guards::current_batch(&settings), vec![guards::batch_date()]].concat();
+fn project(settings: &Settings) -> String {
+    let fact = |fact| if let Fact::Batch(fact) = fact { batch_fact(settings, fact, "") } else { unknown(fact) };
     let [batches, log] =
         [&settings.batch_table, &settings.batch_table.beside(LOAD_LOG)].map(|name| Sql::table(TARGET, name));
     let context = context! {
         log => &log,
         batch_id => BATCH_ID,
-        guards => Speller { target: TARGET, fact: &fact }.guards(&batch_guards),
+        guards => Speller { target: TARGET, fact: &fact }.guards(&load::batch_guards(settings)),
         asks_order => false,
         allowed_name => (),
-        ..batch_context(&settings)
+        ..batch_context(settings)
     };
     let query = |name: &str| render(&format!("spark/runner/{name}.sql"), context.clone());
-    let create = Spark.create_batches(&settings);
+    let create = Spark.create_batches(settings);
     let fields = [
         ("batches", text(batches.as_str())),
         ("log", text(log.as_str())),
         ("undeclared", text(landing::UNDECLARED)),
+        ("not_set_aside", text(advice::NOT_SET_ASIDE)),
+        ("needs_new_batch", text(advice::NEEDS_NEW_BATCH)),
+        ("advice", advice_by_phrase()),
         ("create_batches", list(&create)),
         ("create_log", list(&[create[0].clone(), query("create_log")])),
     ];
-    let queries =
-        ["begin", "check_batch", "last_loads", "unlogged", "count", "log_rows"].map(|name| (name, block(&query(name))));
+    let queries = ["begin", "check_batch", "last_loads", "unlogged", "count", "count_feed", "log_rows"];
+    let queries = queries.map(|name| (name, block(&query(name))));
     format!("PROJECT = Project(\n{})\n", arguments(fields.into_iter().chain(queries)))
 }
 
-fn table(run: &Run, step: &Step) -> String {
-    let settings = run.pinned_to(BATCH_ID);
-    let table = TableSql::new(step.history, &settings, TARGET);
-    let loads = Loads::new(&table);
-    let after: Vec<_> = step.after.iter().map(|name| text(name)).collect();
-    let fields = [
-        ("history", text(Sql::table(TARGET, &step.history.table.history).as_str())),
+/// Every message has the empty phrase, which comes last.
+fn advice_by_phrase() -> String {
+    let pairs = advice::BY_PHRASE.into_iter().flat_map(|(phrases, say)| phrases.iter().map(move |own| (*own, say)));
+    let line = |(phrase, say)| format!("        {}: {},\n", text(phrase), text(say));
+    format!("{{\n{}    }}", pairs.chain([("", advice::OTHERWISE)]).map(line).collect::<String>())
+}
+
+fn table(step: &Step, settings: &Settings) -> String {
+    let (history, table) = (step.history, TableSql::new(step.history, settings, TARGET));
+    let name = |kind| text(Sql::table(TARGET, &history.table.name_of(kind)).as_str());
+    let mut fields = vec![
+        ("history", name(Owned::History)),
         ("key", text(table.each_key(", ", |key| table.stored("h", key)).as_str())),
-        ("landing", text(Sql::table(TARGET, &step.history.table.landing).as_str())),
-        ("declared", deploy::texts(landing::declared_names(&step.history.table))),
-        ("after", format!("[{}]", after.join(", "))),
+        ("after", deploy::texts(step.after.iter().copied())),
         ("create", list(&create(&table))),
-        ("check", block(&loads.column_check)),
-        ("load", block(&loads.statements(Purpose::Whole).concat())),
-        ("first_load", block(&loads.statements(Purpose::First).concat())),
-        ("preview", block(&loads.statements(Purpose::Preview).concat())),
     ];
-    format!("PROJECT.tables[{}] = Table(\n{})\n", text(&step.history.table.name), arguments(fields))
+    fields.extend(history.has_events().then(|| ("events", name(Owned::Events))));
+    fields.extend(history.has_rejects().then(|| ("rejects", name(Owned::Rejects))));
+    fields.extend(loading(&table));
+    format!("PROJECT.tables[{}] = Table(\n{})\n", text(&history.table.name), arguments(fields))
+}
+
+fn full_load(step: &Step, settings: &Settings) -> Option<String> {
+    let history = step.history.reconciled()?;
+    let fields = arguments(loading(&TableSql::new(&history, settings, TARGET)));
+    Some(format!("PROJECT.add_full_load(\n    {},\n{fields})\n", text(&history.table.name)))
+}
+
+/// The fields of a table that depend on which landing table it is loaded from.
+fn loading(table: &TableSql) -> Vec<(&'static str, String)> {
+    let (history, own, loads) = (table.history, &table.history.table, Loads::new(table));
+    let mut fields = vec![
+        ("landing", text(Sql::table(TARGET, &own.landing).as_str())),
+        ("declared", deploy::texts(landing::declared_names(own))),
+        ("check", block(&loads.column_check)),
+    ];
+    let names = [("set_aside", history.has_rejects()), ("load", true), ("apply_events", history.has_events())];
+    let names = names.into_iter().filter_map(|(name, is_there)| is_there.then_some(name));
+    fields.extend(names.zip(loads.statements(Purpose::Whole)).map(|(name, statement)| (name, block(&statement))));
+    if history.has_rejects() {
+        let context = context! {
+            rejects => Sql::table(TARGET, &own.name_of(Owned::Rejects)),
+            landing => table.text(&own.landing.to_string()),
+        };
+        fields.push(("count_rejects", block(&render("spark/runner/count_rejects.sql", context))));
+    }
+    if history.is_plain() {
+        let shortcuts = [("first_load", Purpose::First), ("preview", Purpose::Preview)];
+        fields.extend(shortcuts.map(|(name, purpose)| (name, block(&loads.statements(purpose).concat()))));
+    }
+    fields
 }
 
 pub(super) fn arguments(fields: impl IntoIterator<Item = (&'static str, String)>) -> String {

@@ -10,8 +10,11 @@ use crate::backend::run::{Output, Parts, Run, Step};
 use crate::backend::table::TableSql;
 use crate::backend::{self, stamp};
 use crate::model::names::{LOAD_LOG, Owned};
+use crate::model::settings::Settings;
 use crate::model::table::TableName;
+use crate::plan::advice;
 use crate::plan::load::Purpose;
+use crate::plan::safeguards::REJECT;
 use crate::plan::transitions::Change;
 use crate::sql::quote;
 
@@ -34,7 +37,8 @@ fn parts<'a>(run: &'a Run<'a>) -> Parts<'a> {
         let is_batch_table_here = run.project.settings.batch_table.database.is_empty() == is_here;
         let steps = run.steps.iter().filter(move |step| step.history.table.history.database.is_empty() == is_here);
         let (first, last) = (is_batch_table_here.then(|| log(run)), is_batch_table_here.then(|| load_all(run)));
-        first.into_iter().chain(steps.map(move |step| table(run, step))).chain(last)
+        let settings = run.pinned_to(BATCH_ID);
+        first.into_iter().chain(steps.map(move |step| table(run, step, &settings))).chain(last)
     });
     Box::new([header].into_iter().chain(in_order.map(|part| format!("\n{part}"))))
 }
@@ -51,31 +55,63 @@ fn shared(run: &Run) -> Value {
 
 fn log(run: &Run) -> String {
     let settings = &run.project.settings;
-    let own = context! { place => place(&settings.batch_table.beside(LOAD_LOG), run.target), ..shared(run) };
+    let text = |text: &str| Sql::text(run.target, text);
+    let advised = |(phrases, say): (&[&str], &str)| {
+        context! { phrases => phrases.iter().map(|phrase| text(phrase)).collect::<Vec<_>>(), say => text(say) }
+    };
+    let own = context! {
+        place => place(&settings.batch_table.beside(LOAD_LOG), run.target),
+        needs_new_batch => text(advice::NEEDS_NEW_BATCH),
+        advice => advice::BY_PHRASE.map(advised),
+        otherwise => text(advice::OTHERWISE),
+        ..shared(run)
+    };
     backend::of(run.target).create_batches(settings).concat()
         + &render("tsql/procedures/log.sql", own)
         + &deploy::procedure(run)
 }
 
-fn table(run: &Run, step: &Step) -> String {
-    let (settings, own) = (run.pinned_to(BATCH_ID), &step.history.table);
-    let table = TableSql::new(step.history, &settings, run.target);
-    let counted = context! {
-        changes => temporary_table(&table, "changes"),
-        helper => table.helper.as_str(),
-        kinds => Change::ALL.map(Change::word),
-        ..shared(run)
-    };
-    let log_success = Sql::assembled(render("tsql/procedures/log_success.sql", counted).trim_end().to_owned());
+fn table(run: &Run, step: &Step, settings: &Settings) -> String {
+    let table = TableSql::new(step.history, settings, run.target);
+    let full_load = step
+        .history
+        .reconciled()
+        .map(|history| load_procedure(run, step, &TableSql::new(&history, settings, run.target), Owned::FullProcedure));
     let context = context! {
         defined_in => quote::comment(&step.history.defined_in),
         create => create(&table),
-        body => Loads::new(&table).script(Purpose::Whole, Some(log_success)).trim_end(),
-        procedure => procedure(run, own.name_of(Owned::Procedure)),
+        procedures => full_load.into_iter().chain([load_procedure(run, step, &table, Owned::Procedure)]).collect::<Vec<_>>(),
+    };
+    render("tsql/procedures/table.sql", context)
+}
+
+/// Two loads declare the same variables, so the full load has a procedure of its own.
+fn load_procedure(run: &Run, step: &Step, table: &TableSql, kind: Owned) -> String {
+    let (history, own) = (table.history, &table.history.table);
+    let counted = context! {
+        changes => temporary_table(table, "changes"),
+        helper => table.helper.as_str(),
+        kinds => Change::ALL.map(Change::word),
+        reject => history.has_rejects().then_some(REJECT),
+        ..shared(run)
+    };
+    let log_success = Sql::assembled(render("tsql/procedures/log_success.sql", counted).trim_end().to_owned());
+    let rejects = own.name_of(Owned::Rejects);
+    let context = context! {
+        body => Loads::new(table).script(Purpose::Whole, Some(log_success)).trim_end(),
+        procedure => procedure(run, own.name_of(kind)),
+        is_full => kind == Owned::FullProcedure,
+        full_load => history.full_landing.as_ref().map(|_| procedure(run, own.name_of(Owned::FullProcedure))),
         name => table.text(&own.name),
         deploy => deploy::call(run, Some(step.history)),
-        undeclared => columns::undeclared(&table),
+        undeclared => columns::undeclared(table),
         after => step.after.iter().map(|name| table.text(name)).collect::<Vec<_>>(),
+        rejects => history.has_rejects().then(|| context! {
+            table => Sql::table(run.target, &rejects),
+            shown => table.text(&rejects.to_string()),
+            landing => table.text(&own.landing.to_string()),
+            is_feed => history.has_events(),
+        }),
         ..shared(run)
     };
     render("tsql/procedures/load.sql", context)
@@ -89,6 +125,7 @@ fn load_all(run: &Run) -> String {
             called => Sql::table(target, &table.name_of(Owned::Procedure)),
             name => Sql::text(target, &table.name),
             listed => listed(&table.name, target),
+            has_full_load => step.history.full_landing.is_some(),
         }
     };
     let context = context! {

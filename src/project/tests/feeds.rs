@@ -165,6 +165,12 @@ fn names_are_reserved_only_for_tables_that_use_them() {
         assert_rules(&format!("{}---\n{other}", with("", "MaxRejectedRows: 0")), &[]);
     }
     assert_rules(&with("FullLandingTable: his.erp_orders", ""), &["name-collision"]);
+    let other = object("other", "HistoryTable: reconcile_erp_orders", "");
+    let rules = |keys| Folder::of(&format!("{}---\n{other}", with(keys, ""))).targets(&[Target::Tsql]).rules();
+    assert_eq!((rules(FULL), rules("")), (vec!["name-collision"], vec![]));
+    let long = |keys| object(&"x".repeat(115), keys, "");
+    assert_rules(&long("HistorySettings: { MaxRejectedRows: 1 }"), &[]);
+    assert_rules(&long(FULL), &["unsafe-table-name"]);
     let named = |settings| with("", settings).replace("Weight", "row_low_date");
     assert_rules(&named(FEED), &["reserved-column"]);
     assert_rules(&named(""), &[]);

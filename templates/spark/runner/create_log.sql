@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS {{ log }} (
   Rows_Updated BIGINT,
   Rows_Deleted BIGINT,
   Rows_Reinstated BIGINT,
-  Message STRING
+  Message STRING,
+  Rows_Rejected BIGINT
 )
 USING DELTA{{ "\n" ~ properties if properties }};

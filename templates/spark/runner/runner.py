@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 ATTEMPTS = 6
@@ -36,14 +36,24 @@ class Table:
     landing: str
     declared: list[str]
     after: list[str]
-    # Its schema, and then itself.
+    # Its schema, and then each table that it owns.
     create: list[str]
-    # The two statements of load.sql.
+    # The statements of load.sql, in the order check, set_aside, load, apply_events.
     check: str
     load: str
-    # These stand in for the second, while history is empty and while nothing has changed.
-    first_load: str
-    preview: str
+    # These stand in for `load` where the table has them, while history is empty and while nothing has changed.
+    first_load: str = ""
+    preview: str = ""
+    # Only a feed has these. Its `load` writes the events.
+    events: str = ""
+    apply_events: str = ""
+    # Only a table with MaxRejectedRows has these.
+    rejects: str = ""
+    set_aside: str = ""
+    count_rejects: str = ""
+
+    def owned(self) -> list[str]:
+        return [name for name in (self.history, self.events, self.rejects) if name]
 
 
 @dataclass
@@ -51,6 +61,10 @@ class Project:
     batches: str
     log: str
     undeclared: str
+    # Phrases of refusals: the first two, and then others with what to do about each.
+    not_set_aside: str
+    needs_new_batch: str
+    advice: dict[str, str]
     create_batches: list[str]
     create_log: list[str]
     begin: str
@@ -58,10 +72,16 @@ class Project:
     last_loads: str
     unlogged: str
     count: str
+    count_feed: str
     log_rows: str
     # In the order of loading.
     tables: dict[str, Table] = field(default_factory=dict)
+    # Those that have a FullLandingTable, with the statements of reconcile.sql.
+    full_loads: dict[str, Table] = field(default_factory=dict)
     deployment: Any = None
+
+    def add_full_load(self, name: str, **differences: Any) -> None:
+        self.full_loads[name] = replace(self.tables[name], **differences)
 
 
 @dataclass
@@ -82,41 +102,49 @@ class Outcome:
     message: str = ""
     counts: list[int] = field(default_factory=list)
     ended: float = field(default_factory=time.time)
+    rejected: int = 0
+    # Why one of them was. It can quote a value, so it stays out of the log.
+    reason: str = ""
+    has_stored_events: bool = False
 
 
 class RunError(Exception):
     """The run could not start, or did not load every table."""
 
 
-def run(spark: Any, project: Project, tables: Any = None, batch_id: Any = None, parallel: Any = 4) -> int:
+def run(
+    spark: Any, project: Project, tables: Any = None, batch_id: Any = None, parallel: Any = 4, full: Any = False
+) -> int:
     """Returns the batch's id. A pipeline may pass each argument as text."""
     names = chosen(project, tables)
     workers = positive("parallel", parallel)
     given = None if batch_id is None else positive("the batch id", batch_id)
     undeployed = project.deployment.before_loads(spark, names, workers)
-    batch = Batch(spark, project, given)
+    batch = Batch(spark, project, given, is_on(full))
     batch.undeployed = undeployed
     print(f"histc: batch {batch.id}: {len(names)} to load", flush=True)
     with old_dates_allowed(spark):
         outcomes = batch.load_all(names, workers)
     missing = [outcomes[name] for name in names if outcomes[name].status != "succeeded"]
-    for outcome in missing:
-        show(f"{outcome.table} {outcome.status}: {outcome.message}\n  Next: {next_step(outcome)}")
+    rejecting = [outcomes[name] for name in names if outcomes[name].status == "succeeded" and outcomes[name].rejected]
+    for outcome in rejecting + missing:
+        show(f"{outcome.table} {trouble(outcome)}\n  Next: {batch.next_step(outcome)}")
     problems = [f"did not load {', '.join(f'{each.table} ({each.status})' for each in missing)}"] if missing else []
     if batch.log.error:
         problems.append(f"could not write all of its log: {batch.log.error}")
     if problems:
         raise RunError(f"histc: batch {batch.id} {' and '.join(problems)}")
-    print(f"histc: batch {batch.id}: done", flush=True)
+    but = f", but rows of {', '.join(each.table for each in rejecting)} were rejected" if rejecting else ""
+    show(f"histc: batch {batch.id}: done{but}")
     return batch.id
 
 
 def compact(spark: Any, project: Project, tables: Any = None) -> None:
     """Rewrites small files as large ones. The old files stay, so time travel reaches as far back as before."""
-    histories = [project.tables[name].history for name in chosen(project, tables)]
+    owned = [table for name in chosen(project, tables) for table in project.tables[name].owned()]
     failed = []
     with old_dates_allowed(spark):
-        for table in [*histories, project.batches, project.log]:
+        for table in [*owned, project.batches, project.log]:
             try:
                 before = execute(spark, f"DESCRIBE DETAIL {table}")[0]["numFiles"]
                 execute(spark, f"OPTIMIZE {table}")
@@ -192,8 +220,12 @@ class Log:
 
     def __init__(self, spark: Any, project: Project) -> None:
         self.spark, self.project = spark, project
-        rows = ask_or_create(spark, project.last_loads, project.create_log)
-        self.last = {name: LastLoad(*rest) for name, *rest in rows}
+        columns = ask_or_create(spark, f"DESCRIBE QUERY SELECT * FROM {project.log}", project.create_log)
+        if all(name != "Rows_Rejected" for name, *_ in columns):
+            # Another run may be first. If the column stays away, the loads go on, and writing the log fails.
+            with suppress(Exception):
+                execute(spark, f"ALTER TABLE {project.log} ADD COLUMNS (Rows_Rejected BIGINT)")
+        self.last = {name: LastLoad(*rest) for name, *rest in execute(spark, project.last_loads)}
         self.unwritten: list[Outcome] = []
         self.written_at = time.monotonic()
         self.error = ""
@@ -209,8 +241,9 @@ class Log:
 
 
 class Batch:
-    def __init__(self, spark: Any, project: Project, given_id: Any) -> None:
+    def __init__(self, spark: Any, project: Project, given_id: Any, is_full: bool = False) -> None:
         self.spark, self.project, self.is_new = spark, project, given_id is None
+        self.full_loads = project.full_loads if is_full else {}
         self.log = Log(spark, project)
         # Why AutoDeploy refused a table.
         self.undeployed: dict[str, str] = {}
@@ -254,24 +287,32 @@ class Batch:
 
     def load(self, name: str, stale: list[str]) -> list[Outcome]:
         """The loads of earlier runs that the log lacks, and then this one."""
-        table, started = self.project.tables[name], time.time()
+        table, started = self.full_loads.get(name, self.project.tables[name]), time.time()
         if stale:
             message = f"histc: {name} reads the history of {', '.join(stale)}, whose last load did not succeed"
             return [Outcome(self.id, name, started, "skipped", message)]
         if name in self.undeployed:
             return [Outcome(self.id, name, started, "failed", self.undeployed[name])]
         earlier: list[Outcome] = []
+        outcome, last = Outcome(self.id, name, started, "succeeded"), self.log.last.get(name, LastLoad())
         try:
-            (detail,) = ask_or_create(self.spark, f"DESCRIBE DETAIL {table.history}", table.create)
-            earlier = self.unlogged(name, detail["lastModified"].timestamp()) if detail["numFiles"] else []
+            details = [ask_or_create(self.spark, f"DESCRIBE DETAIL {own}", table.create)[0] for own in table.owned()]
+            modified = [detail["lastModified"].timestamp() if detail["numFiles"] else 0 for detail in details]
+            if modified[0] > last.ended:
+                earlier = self.unlogged(name, [], modified[0], "found in history: its own run did not log it")
             execute(self.spark, table.check)
-            counts, note = self.cheapest_load(table, detail)
+            self.cheapest_load(table, details[0], outcome)
         except Exception as error:
             message = cause(error)
             message = f"histc: {table.history}: {message}" if MISSING.search(message) else message
-            return [*earlier, Outcome(self.id, name, started, "failed", message)]
-        note = "; ".join(filter(None, [note, self.undeclared(table)]))
-        return [*earlier, Outcome(self.id, name, started, "succeeded", note, counts)]
+            return [*earlier, replace(outcome, status="failed", message=message, ended=time.time())]
+        # This load has also applied the events of any that stopped between its two commits.
+        if table.events and modified[1] and (modified[1] > last.ended or last.status != "succeeded"):
+            known = [self.id, *(each.batch_id for each in earlier)]
+            with suppress(Exception):
+                earlier += self.unlogged(name, known, started, f"finished by the load of batch {self.id}")
+        note = "; ".join(filter(None, [outcome.message, self.undeclared(table)]))
+        return [*earlier, replace(outcome, message=note, ended=time.time())]
 
     def undeclared(self, table: Table) -> str:
         declared = {name.lower() for name in table.declared}
@@ -282,43 +323,84 @@ class Batch:
                 return self.project.undeclared + ", ".join(others)
         return ""
 
-    def cheapest_load(self, table: Table, detail: Any) -> tuple[list[int], str]:
-        """The counts, or a note on why there are none."""
+    def cheapest_load(self, table: Table, detail: Any, outcome: Outcome) -> None:
+        """Gives the outcome its counts, or a note on why there are none."""
         expected = None
-        if not detail["numFiles"]:
+        if table.first_load and not detail["numFiles"]:
             # Whatever stops it, another load that came first included, the whole load has the last word.
             with suppress(Exception):
-                return [execute(self.spark, table.first_load, self.id)[0]["num_inserted_rows"], 0, 0, 0], ""
-        elif self.is_sound and detail["sizeInBytes"] <= SMALL_TABLE_BYTES:
+                outcome.counts = [execute(self.spark, table.first_load, self.id)[0]["num_inserted_rows"], 0, 0, 0]
+                return
+        elif table.preview and self.is_sound and detail["sizeInBytes"] <= SMALL_TABLE_BYTES:
             expected = [count for _, count in execute(self.spark, table.preview)]
             if not any(expected):
-                return expected, ""
+                outcome.counts = expected
+                return
         # An earlier run of the same batch has had its own row in the log.
         before = [0] * len(CHANGES) if self.is_new else self.count(table, self.id)
-        (written,) = execute(self.spark, table.load, self.id)
+        written = self.write(table, outcome)
         if not written["num_affected_rows"]:
-            return [0] * len(CHANGES), ""
-        if expected and rows_written(*expected) == (written["num_inserted_rows"], written["num_updated_rows"]):
-            return expected, ""
-        try:
-            return [total - before[at] for at, total in enumerate(self.count(table, self.id))], ""
-        except Exception as error:
-            return [], f"the changes could not be counted: {cause(error)}"
+            outcome.counts = [0] * len(CHANGES)
+        elif expected and rows_written(*expected) == (written["num_inserted_rows"], written["num_updated_rows"]):
+            outcome.counts = expected
+        else:
+            try:
+                outcome.counts = [total - before[at] for at, total in enumerate(self.count(table, self.id))]
+            except Exception as error:
+                outcome.message = f"the changes could not be counted: {cause(error)}"
 
-    def unlogged(self, name: str, modified: float) -> list[Outcome]:
+    def write(self, table: Table, outcome: Outcome) -> Any:
+        """Returns the result of the statement that writes history."""
+        # A new batch has no rejects to replace, so its delivery is read for them only once the load has met one.
+        if table.set_aside and not self.is_new:
+            self.set_aside(table, outcome)
+        try:
+            (written,) = execute(self.spark, table.load, self.id)
+        except Exception as error:
+            if not table.set_aside or self.project.not_set_aside not in cause(error):
+                raise
+            self.set_aside(table, outcome)
+            (written,) = execute(self.spark, table.load, self.id)
+        if table.apply_events:
+            outcome.has_stored_events = True
+            (written,) = execute(self.spark, table.apply_events, self.id)
+        return written
+
+    def set_aside(self, table: Table, outcome: Outcome) -> None:
+        execute(self.spark, table.set_aside, self.id)
+        outcome.rejected, outcome.reason = execute(self.spark, table.count_rejects, self.id)[0]
+
+    def unlogged(self, name: str, known: list[int], when: float, note: str) -> list[Outcome]:
+        """The loads that history shows since the table's last in the log, but for the `known` batches."""
         table, last = self.project.tables[name], self.log.last.get(name, LastLoad())
-        if modified <= last.ended:
-            return []
         query = self.project.unlogged.replace("${history}", table.history)
-        batches = sorted(batch for (batch,) in execute(self.spark, query, last.succeeded_in or 0))
-        note = "found in history: its own run did not log it"
-        return [
-            Outcome(batch, name, modified, "succeeded", note, self.count(table, batch), modified) for batch in batches
-        ]
+        found = []
+        for batch in sorted({batch for (batch,) in execute(self.spark, query, last.succeeded_in or 0)} - set(known)):
+            rejected = execute(self.spark, table.count_rejects, batch)[0][0] if table.rejects else 0
+            found.append(Outcome(batch, name, when, "succeeded", note, self.count(table, batch), when, rejected))
+        return found
 
     def count(self, table: Table, batch_id: int) -> list[int]:
-        query = self.project.count.replace("${history}", table.history).replace("${key}", table.key)
+        query = self.project.count_feed if table.events else self.project.count
+        query = query.replace("${history}", table.history).replace("${key}", table.key)
         return list(execute(self.spark, query, batch_id)[0])
+
+    def next_step(self, outcome: Outcome) -> str:
+        table = self.project.tables[outcome.table]
+        anew = f"--tables {outcome.table}{' --full' if outcome.table in self.full_loads else ''}"
+        again = f"run again with --batch-id {self.id} {anew}"
+        if outcome.status == "succeeded":
+            lack = "History lacks these events" if table.events else "Their keys are as they were"
+            found = f"see {table.rejects} where Batch_Execution_Id = {self.id}. {lack}"
+            return f"{found} until a delivery has them mended: land it, and run with {anew}"
+        if outcome.status == "skipped":
+            return f"load the table that it reads, and then {again}"
+        if outcome.has_stored_events:
+            return f"its events are stored, and any later load brings history up to them. Mend the cause, and {again}"
+        if self.project.needs_new_batch in outcome.message:
+            return f"run again with {anew}, which begins a new batch"
+        advice = next(advice for phrase, advice in self.project.advice.items() if phrase in outcome.message)
+        return f"history is as it was. {advice}, and {again}"
 
 
 def rows_written(inserted: int, updated: int, deleted: int, reinstated: int) -> tuple[int, int]:
@@ -333,22 +415,22 @@ def log_row(outcome: Outcome) -> str:
     times = [f"timestamp_micros({round(seconds * 1e6)}L)" for seconds in (outcome.started, outcome.ended)]
     counts = [f"{count}L" for count in outcome.counts] or ["NULL"] * len(CHANGES)
     values = [f"{outcome.batch_id}L", text(outcome.table), *times, text(outcome.status), *counts, text(outcome.message)]
+    values.append(f"{outcome.rejected}L" if outcome.status == "succeeded" else "NULL")
     return f"({', '.join(values)})"
 
 
 def describe(outcome: Outcome) -> str:
     counts = ", ".join(f"{count} {CHANGES[at]}" for at, count in enumerate(outcome.counts))
+    counts += f", {outcome.rejected} rejected" if counts and outcome.rejected else ""
     told = "; ".join(filter(None, [counts, outcome.message]))
     return f"{outcome.table} {outcome.status} in {outcome.ended - outcome.started:.0f} s: {told}"
 
 
-def next_step(outcome: Outcome) -> str:
-    again = f"run again with --batch-id {outcome.batch_id} --tables {outcome.table}"
-    if outcome.status == "skipped":
-        return f"load the table that it reads, and then {again}"
-    if "begin a new batch" in outcome.message:
-        return f"run again with --tables {outcome.table}, which begins a new batch"
-    return f"history is as it was. Mend the cause, and {again}"
+def trouble(outcome: Outcome) -> str:
+    if outcome.status != "succeeded":
+        return f"{outcome.status}: {outcome.message}"
+    rows = "1 row" if outcome.rejected == 1 else f"{outcome.rejected} rows, such as"
+    return f"rejected {rows}: {outcome.reason}"
 
 
 def show(line: str) -> None:
@@ -390,7 +472,8 @@ def main(project: Project) -> None:
     parser.add_argument("--tables", help="load only these, with commas between them")
     parser.add_argument("--batch-id", help="load in this batch, instead of beginning one")
     parser.add_argument("--parallel", default=4, help="how many tables load at once (default: 4)")
-    parser.add_argument("--maintain", action="store_true", help="load nothing, and compact history and the log")
+    parser.add_argument("--full", action="store_true", help="load each table that has a FullLandingTable from that")
+    parser.add_argument("--maintain", action="store_true", help="load nothing, and compact the tables and the log")
     parser.add_argument("--deploy", action="store_true", help="load nothing, and bring the tables to their definitions")
     parser.add_argument("--dry-run", action="store_true", help="with --deploy: only print the statements")
     parser.add_argument("--confirm", metavar="TABLES", help="with --deploy: nothing in these is a rename")
@@ -407,6 +490,6 @@ def main(project: Project) -> None:
         elif options.maintain:
             compact(spark, project, options.tables)
         else:
-            run(spark, project, options.tables, options.batch_id, options.parallel)
+            run(spark, project, options.tables, options.batch_id, options.parallel, options.full)
     except RunError as error:
         sys.exit(str(error))

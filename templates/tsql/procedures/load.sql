@@ -1,16 +1,21 @@
--- From {{ defined_in }}.
-{{ create }}GO
-
--- Loads the table in the given batch, or else in the one with the highest id, and logs how it went.
+-- Loads the table{{ " from its FullLandingTable," if is_full }} in the given batch, or else in the one with the highest id, and logs how it went.
 -- A procedure cannot catch its own compile errors, such as a filter's missing table, so it calls itself with @Started.
 CREATE OR ALTER PROCEDURE {{ procedure.created }}
   @BatchId bigint = NULL,
-  @Started datetime2(6) = NULL
+  @Started datetime2(6) = NULL{{ ",\n  @Full bit = 0" if not is_full }}
 AS
 BEGIN
   SET NOCOUNT ON;
-  DECLARE @table {{ varchar }}(512) = {{ name }}, @status varchar(16) = 'failed', @message {{ varchar }}(2048), @ended datetime2(6);
+  DECLARE @table {{ varchar }}(512) = {{ name }}, @status varchar(16) = 'failed', @message {{ varchar }}(2048), @ended datetime2(6){{ ", @rejected bigint" if rejects }};
 
+{% if full_load %}
+  IF @Full = 1
+  BEGIN
+    EXEC {{ full_load.called }} @BatchId;
+    RETURN;
+  END;
+
+{% endif %}
   IF @Started IS NULL
   BEGIN
     SET @Started = SYSUTCDATETIME();
@@ -40,7 +45,7 @@ BEGIN
     BEGIN CATCH
       SET @message = ERROR_MESSAGE();
       IF @@TRANCOUNT > 0 AND @status = 'failed' ROLLBACK TRANSACTION;
-      EXEC {{ log_failure.called }} @BatchId, @table, @Started, @status, @message;
+      EXEC {{ log_failure.called }} @BatchId, @table, @Started, @status, @message{{ ", 1" if is_full }};
       THROW;
     END CATCH;
     RETURN;
@@ -51,5 +56,16 @@ BEGIN
 
 {% endif %}
   {{ body | indent(2) }}
+{% if rejects %}
+
+  IF @rejected > 0
+  BEGIN
+    SELECT TOP (1) @message = CONCAT(@table, ' rejected ', @rejected, CASE WHEN @rejected = 1 THEN ' row: ' ELSE ' rows, such as: ' END, Reason, ' (', Row_Key, ')')
+    FROM {{ rejects.table }} WHERE Batch_Execution_Id = @BatchId AND Landing_Table = {{ rejects.landing }};
+    PRINT @message;
+    PRINT CONCAT('  Next: see ', {{ rejects.shown }}, ' where Batch_Execution_Id = ', @BatchId,
+      '. {{ "History lacks these events" if rejects.is_feed else "Their keys are as they were" }} until a delivery has them mended: land it, and load it in a new batch');
+  END;
+{% endif %}
 END;
 GO

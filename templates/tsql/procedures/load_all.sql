@@ -4,10 +4,11 @@ GO
 
 {% endif %}
 -- Loads every table, or those in the comma-separated @Tables, in a new batch or else in the given one.
--- It goes on past a table that fails, and fails at the end.
+-- With @Full = 1, those that have a FullLandingTable are loaded from that. It goes on past a table that fails, and fails at the end.
 CREATE OR ALTER PROCEDURE {{ procedure.created }}
   @BatchId bigint = NULL,
-  @Tables {{ varchar }}(max) = NULL
+  @Tables {{ varchar }}(max) = NULL,
+  @Full bit = 0
 AS
 BEGIN
   SET NOCOUNT ON;
@@ -59,12 +60,12 @@ BEGIN
   IF @listed IS NULL OR CHARINDEX({{ load.listed }}, @listed) > 0
   BEGIN TRY
     SELECT @table = {{ load.name }}, @started = SYSUTCDATETIME();
-    EXEC {{ load.called }} @BatchId;
+    EXEC {{ load.called }} @BatchId{{ ", @Full = @Full" if load.has_full_load }};
   END TRY
   BEGIN CATCH
     IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;
     SELECT @message = ERROR_MESSAGE(), @not_loaded = CONCAT(@not_loaded + ', ', @table);
-    EXEC {{ log_failure.called }} @BatchId, @table, @started, 'failed', @message;
+    EXEC {{ log_failure.called }} @BatchId, @table, @started, 'failed', @message{{ ", @Full" if load.has_full_load }};
   END CATCH;
 
 {% endfor %}
