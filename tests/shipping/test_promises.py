@@ -72,13 +72,13 @@ def load_by_script(table):
     table.run("load")
 
 
-def load_with_log(table, schema):
-    if table.engine.target == "spark":
-        runner = runpy.run_path(table.output / "run.py")
-        runner["run"](RunnerSession(table.engine), runner["PROJECT"])
+def load_with_log(engine, output, schema):
+    if engine.target == "spark":
+        runner = runpy.run_path(output / "run.py")
+        runner["run"](RunnerSession(engine), runner["PROJECT"])
     else:
-        table.engine.run((table.output / "procedures.sql").read_text())
-        table.engine.run(f"EXEC {schema}.load_all;")
+        engine.run((output / "procedures.sql").read_text())
+        engine.run(f"EXEC {schema}.load_all;")
 
 
 def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_path):
@@ -109,11 +109,12 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
     after_first = table.versions()
     released = [row(1, FIRST), row(2, SECOND), row(3, FIRST), row(5, NULLS), row(6, SECOND)]
     deliver(released)
-    load_with_log(table, schema)
+    load_with_log(engine, table.output, schema)
     assert_live([*released, closed])
     after_release = table.versions()
     old_views = {view: table.read(declared | columns, f"_{view}") for view, columns in VIEW_COLUMNS.items()}
 
+    released_output = table.output
     table.upgrade()
     for script in ("_batch/create", "create", "views"):
         table.run(script)
@@ -127,7 +128,7 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
 
     today = [row(1, SECOND), row(3, FIRST), row(4, FIRST), row(5, NULLS), row(6, SECOND), row(7, FIRST)]
     deliver(today)
-    load_with_log(table, schema)
+    load_with_log(engine, table.output, schema)
     assert_live([*today, closed])
     changes = table.read({"Batch_Execution_Id": BIGINT, "Id": KEY["Id"], "Change": TEXT}, "_changes")
     assert Counter(change for change in changes.elements() if change[0] > 1) == Counter(
@@ -142,6 +143,11 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
     for batch, before in [(5, after_release), (2, after_first)]:
         engine.run(table.rollback_script(batch))
         assert_same(table.versions(), before, f"history without batch {batch}")
+
+    # Today's run has added a column to the log.
+    load_with_log(engine, released_output, schema)
+    log = engine.rows((schema, "Load_Execution")).dicts()
+    assert {own["Batch_Execution_Id"]: own["Rows_Rejected"] for own in log} == {2: None, 5: 0, 6: None}
 
 
 def files(folder):

@@ -26,6 +26,7 @@ class StandIn:
         self.last_id, self.loaded, self.statements, self.log = 40, [], [], []
         self.detail = {"numFiles": 1, "sizeInBytes": 1 << 30, "lastModified": datetime.fromtimestamp(0)}
         self.missing, self.batch_refusal, self.changes, self.unlogged = set(), None, [0, 0, 0, 0], []
+        self.log_columns = ["Message", "Rows_Rejected"]
 
     def sql(self, statement):
         return SimpleNamespace(collect=lambda: self.answer(statement))
@@ -60,6 +61,8 @@ class StandIn:
             "AS Row_Count": list(enumerate(self.changes)),
             "SELECT DISTINCT batch": self.unlogged,
             "count_if(opened": [[1, 2, 3, 4]],
+            "min(concat(Reason": [[1, "a reason"]],
+            "DESCRIBE QUERY SELECT * FROM his.Load_Execution": [[name] for name in self.log_columns],
         }
         return next((rows for phrase, rows in answers.items() if phrase in statement), [])
 
@@ -74,6 +77,28 @@ def runner(tmp_path_factory):
     names = runpy.run_path(folder / "out/spark/run.py")
     names["run"].__globals__["FIRST_PAUSE_SECONDS"] = 0
     return lambda spark, **options: names["run"](spark, names["PROJECT"], **options)
+
+
+@pytest.fixture(scope="module")
+def feed_runner(tmp_path_factory):
+    """The names in the run.py of r_f, which has every setting that adds a statement or a refusal."""
+    folder = tmp_path_factory.mktemp("runner")
+    write_object(folder, "r_plain")
+    (folder / "f.yaml").write_text("""
+Connection: r
+SourceTable: f
+FullLandingTable: everything
+FullAsOfQuery: SELECT 1
+HistorySettings:
+  {SequenceColumns: At, MaxRejectedRows: 1, MaxDeletePercent: 5, DeliveryChecks: {ready: 1 = 1}}
+Columns:
+- {SourceColumn: Id, SourceDataType: int, IsPrimaryKey: true}
+- {SourceColumn: At, SourceDataType: int}
+- {SourceColumn: Name, SourceDataType: varchar(9), IsNullable: false}
+""")
+    options = ["--orchestration", "runner", "--batch-id", "987654321"]
+    histc(folder, "build", "--out", "out", *options)
+    return SimpleNamespace(**runpy.run_path(folder / "out/spark/run.py"), output=folder / "out/spark")
 
 
 def failing(table, *errors):
@@ -233,3 +258,59 @@ def test_the_runner_holds_each_statement_unchanged_whatever_the_names(tmp_path):
         _, written = (tmp_path / f"out/spark/r_a/{script}.sql").read_text().split("\n\n", 1)
         filled_in = [statement.replace("${batch_id}", "987654321").strip() for statement in held]
         assert filled_in == [statement.strip() for statement in statements(written)]
+
+
+def test_a_feed_and_its_full_load_hold_the_statements_of_their_scripts(feed_runner):
+    project = feed_runner.PROJECT
+    for script, table in [("load", project.tables["r_f"]), ("reconcile", project.full_loads["r_f"])]:
+        _, written = (feed_runner.output / f"r_f/{script}.sql").read_text().split("\n\n", 1)
+        held = [table.check, table.set_aside, table.load, table.apply_events]
+        filled_in = [statement.replace("${batch_id}", "987654321").strip() for statement in held]
+        assert filled_in == [statement.strip() for statement in statements(written)]
+
+
+def test_each_phrase_that_chooses_advice_is_in_a_refusal(feed_runner):
+    project = feed_runner.PROJECT
+    loads = project.tables["r_f"].load + project.full_loads["r_f"].load
+    phrases = [project.not_set_aside, project.needs_new_batch, *project.advice]
+    assert [phrase for phrase in phrases if phrase not in loads] == []
+
+
+@pytest.mark.parametrize(
+    ("batch_id", "has_bad_rows", "written"),
+    [
+        pytest.param(None, False, ["r_f_events", "r_f"], id="a new batch with no bad row"),
+        pytest.param(None, True, ["r_f_rejects", "r_f_events", "r_f"], id="a new batch with one"),
+        pytest.param(40, False, ["r_f_rejects", "r_f_events", "r_f"], id="a batch that may have rejects"),
+    ],
+)
+def test_rows_are_set_aside_only_where_there_can_be_any(feed_runner, batch_id, has_bad_rows, written):
+    refusals = [RuntimeError(f"histc: they {feed_runner.PROJECT.not_set_aside}")] * has_bad_rows
+    spark = StandIn(failing("r_f_events", *refusals))
+    feed_runner.run(spark, feed_runner.PROJECT, "r_f", batch_id)
+    assert spark.loaded == written
+
+
+def test_a_full_run_reads_the_full_landing_table_of_those_that_have_one(feed_runner):
+    for full, expected in [("False", 0), ("true", 1)]:
+        spark = StandIn()
+        feed_runner.run(spark, feed_runner.PROJECT, full=full)
+        assert sum("dbo.everything" in each for each in spark.ran("MERGE INTO his.r_f_events")) == expected
+        assert "r_plain" in spark.loaded
+
+
+def test_a_feeds_other_tables_are_created_and_compacted(feed_runner):
+    spark = StandIn()
+    spark.missing = {"his.r_f_rejects"}
+    feed_runner.run(spark, feed_runner.PROJECT, "r_f")
+    assert not spark.missing
+    feed_runner.compact(spark, feed_runner.PROJECT, "r_f")
+    assert spark.ran("OPTIMIZE his.r_f") == [f"OPTIMIZE his.r_f{end}" for end in ("", "_events", "_rejects")]
+
+
+@pytest.mark.parametrize(("columns", "changes"), [(["Message"], 1), (["Message", "Rows_Rejected"], 0)])
+def test_the_log_is_altered_only_if_it_lacks_a_column(runner, columns, changes):
+    spark = StandIn()
+    spark.log_columns = columns
+    runner(spark)
+    assert len(spark.ran("ALTER TABLE his.Load_Execution")) == changes
