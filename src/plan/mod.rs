@@ -1,8 +1,8 @@
 //! What each script does, in no dialect: what it reads, what it refuses and what it writes.
 
 pub mod adoption;
-pub mod delivery;
 pub mod advice;
+pub mod delivery;
 pub mod deployment;
 pub mod feed;
 pub mod guards;

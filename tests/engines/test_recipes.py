@@ -9,7 +9,7 @@ from harness.loads.table import HIGH, LOW, MOMENT, SMALLINT, Table, usual_date
 from harness.loads.types import TEXT, Type
 from harness.manual import definition_in, sections
 
-pytestmark = pytest.mark.full("spark35", "spark41")
+pytestmark = pytest.mark.full("spark35", "spark41", "fabric")
 
 RECIPES = sections("feeds.md")
 VERSION = {"Name": TEXT, "Row_Effective_Date": MOMENT, "Row_End_Date": MOMENT, "Row_Is_Deleted": SMALLINT}

@@ -16,6 +16,8 @@ from harness.runs import run_all
 
 SPARKS = ("spark35", "spark41")
 pytestmark = pytest.mark.full(*SPARKS)
+# A real server's engine does not keep what PRINT says.
+READS_MESSAGES = pytest.mark.engines(*SPARKS, "tsql", "fabric")
 
 SECTIONS = sections("runbook.md")
 INVOICES = {"InvoiceId": "int", "Period": "int", "Amount": "decimal(18,2)"}
@@ -78,6 +80,8 @@ def test_a_bad_load(engine, tmp_path):
     assert dict(run(table, query)[0].rows) == {"update": 1}
 
 
+@READS_MESSAGES
+@pytest.mark.full("fabric")
 def test_the_load_was_refused(engine, tmp_path):
     section = "The load was refused"
     table = with_runs(engine, tmp_path, defined(INVOICES))
@@ -95,6 +99,7 @@ def test_the_load_was_refused(engine, tmp_path):
     assert table.read({"Inserted_Batch_Execution_Id": BIGINT}) == {(BATCH,): 3}
 
 
+@pytest.mark.full("fabric")
 def test_rows_of_a_snapshot_were_rejected(engine, tmp_path):
     table = Table(engine, defined(INVOICES, settings={"MaxRejectedRows": 5}), tmp_path)
     load(table, BATCH - 1, [(1, 1, 10), (2, 1, 20)])
@@ -109,6 +114,7 @@ def test_rows_of_a_snapshot_were_rejected(engine, tmp_path):
     assert not table.rejects()
 
 
+@pytest.mark.full
 def test_events_were_rejected(engine, tmp_path):
     table = Table(engine, defined(INVOICES | {"Changed": "date"}, settings=FEED), tmp_path)
     load(table, BATCH, [(1, 1, 10, "2025-01-01"), (1, 1, "11,0", "2025-01-02"), (1, 1, 12, "2025-01-03")])
@@ -192,6 +198,8 @@ def test_erasing_a_person_and_tidying_up(engine, tmp_path):
     assert "NULL in key column" in table.refusal(table.script("load"))
 
 
+@READS_MESSAGES
+@pytest.mark.full
 def test_erasing_a_person_from_a_feed_its_rejects_and_the_log(engine, tmp_path):
     customers = {"CustomerId": "int", "Name": "nvarchar(9)", "Changed": "date"}
     table = with_runs(engine, tmp_path, defined(customers, settings=FEED))

@@ -8,7 +8,8 @@ from harness.deploying import Warehouse, described, runner_of
 from harness.runs import run_all
 from harness.spark.runner import RunnerSession
 
-pytestmark = [pytest.mark.full("spark35", "spark41"), pytest.mark.engines("spark35", "spark41", "tsql", "fabric")]
+SPARKS = ("spark35", "spark41")
+pytestmark = [pytest.mark.full(*SPARKS, "fabric"), pytest.mark.engines(*SPARKS, "tsql", "fabric")]
 
 COUNTS = ["Rows_Inserted", "Rows_Updated", "Rows_Deleted", "Rows_Reinstated", "Rows_Rejected"]
 ROW = {"Id": "int", "Amount": "int"}
@@ -40,13 +41,13 @@ def nightly(engine, tmp_path):
 def test_a_feed_is_counted_as_its_changes_view_shows_it(nightly):
     settings = FEED | {"MaxRejectedRows": 1, "FullAsOfQuery": "SELECT '2025-01-20'"}
     nightly.define(feed=described(EVENT, HistorySettings=settings, FullLandingTable="everything"))
+    nightly.deliver("everything", ["Id", "Amount", "Gone"], (1, 12, 0), (2, 23, 0), (4, 40, 0))
     nightly.events((1, 10, 1), (1, 11, 3), (1, None, 5), (1, 12, 7), (2, 20, 1), (2, 21, 9), (3, 30, 1))
     assert nightly.run() == []
     nightly.events((2, 22, 4), (2, 21, 9), (3, "x", 2))
     rejected, advice = nightly.run()
     assert rejected == "p_feed rejected 1 row: Amount is not a valid int: x (Id = 3)"
     assert "p_feed_rejects where Batch_Execution_Id = 2. History lacks these events" in advice
-    nightly.deliver("everything", ["Id", "Amount", "Gone"], (1, 12, 0), (2, 23, 0), (4, 40, 0))
     assert nightly.run(full=True) == []
     assert nightly.log("p_feed") == [
         (1, "succeeded", 3, 2, 1, 1, 0),
@@ -59,13 +60,13 @@ def test_the_last_lines_lead_from_a_refusal_to_a_loaded_table(nightly):
     settings = {"MaxRejectedRows": 2, "AllowEmptyDelivery": False}
     part = described(ROW, HistorySettings={"BronzeSkipDelete": True}, FullLandingTable="everything")
     nightly.define(part=part, whole=described(ROW, HistorySettings=settings))
+    nightly.deliver("everything", list(ROW), (1, "x"))
     nightly.deliver("p_part", list(ROW), (1, 10), (2, 20))
     nightly.deliver("p_whole", list(ROW), (1, 10), (2, 20), (2, 21))
     rejected, advice = nightly.run()
     assert rejected == "p_whole rejected 2 rows, such as: a key is delivered twice (Id = 2)"
     assert "Their keys are as they were" in advice
 
-    nightly.deliver("everything", list(ROW), (1, "x"))
     nightly.deliver("p_whole", list(ROW))
     bad, mend, empty, land, error = nightly.run(full=True)
     assert bad.startswith("p_part failed: histc: p_part: Amount is not a valid int")
@@ -86,7 +87,7 @@ def test_the_last_lines_lead_from_a_refusal_to_a_loaded_table(nightly):
     assert [row["Batch_Execution_Id"] for row in rejects] == [1, 1]
 
 
-@pytest.mark.engines("spark35", "spark41")
+@pytest.mark.engines(*SPARKS)
 def test_the_next_run_finishes_and_logs_a_feed_that_stopped_between_its_commits(nightly):
     nightly.define(feed=described(EVENT, HistorySettings=FEED))
     nightly.events((1, 10, 1), (1, 11, 3))

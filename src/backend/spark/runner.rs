@@ -9,7 +9,7 @@ use crate::backend::phrases::{Speller, unknown};
 use crate::backend::render::render;
 use crate::backend::run::{Output, Parts, Run, Step};
 use crate::backend::table::TableSql;
-use crate::backend::{Backend, stamp};
+use crate::backend::{Backend, rejects, stamp};
 use crate::model::names::{LOAD_LOG, Owned};
 use crate::model::settings::Settings;
 use crate::plan::load::{self, Purpose};
@@ -113,7 +113,7 @@ fn loading(table: &TableSql) -> Vec<(&'static str, String)> {
     if history.has_rejects() {
         let context = context! {
             rejects => Sql::table(TARGET, &own.name_of(Owned::Rejects)),
-            landing => table.text(&own.landing.to_string()),
+            landing => rejects::landing_text(table),
         };
         fields.push(("count_rejects", block(&render("spark/runner/count_rejects.sql", context))));
     }

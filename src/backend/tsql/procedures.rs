@@ -109,7 +109,7 @@ fn load_procedure(run: &Run, step: &Step, table: &TableSql, kind: Owned) -> Stri
         rejects => history.has_rejects().then(|| context! {
             table => Sql::table(run.target, &rejects),
             shown => table.text(&rejects.to_string()),
-            landing => table.text(&own.landing.to_string()),
+            landing => backend::rejects::landing_text(table),
             is_feed => history.has_events(),
         }),
         ..shared(run)
