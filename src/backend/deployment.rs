@@ -7,7 +7,6 @@ use super::render::render;
 use super::run::Run;
 use super::table::TableSql;
 use super::views::{self, Style};
-use crate::model::data_type::DataType;
 use crate::model::names::{Owned, View};
 use crate::model::script::Script;
 use crate::model::table::TableName;
@@ -25,12 +24,12 @@ pub fn views(run: &Run, table: &TableSql, create: &str, has_database: bool) -> V
     names.into_iter().zip(script.split(VIEW_END).map(|statement| statement.trim().to_owned())).collect()
 }
 
-/// A query that has a row if history was kept by another key. `matched` makes equal what the declared type calls equal.
-pub fn key_check(table: &TableSql, matched: impl Fn(Sql, DataType) -> Sql) -> String {
+/// A query that has a row if history was kept by another key.
+pub fn key_check(table: &TableSql) -> String {
     let own = context! {
         key => table.each_key(", ", |key| table.stored("h", key)),
         has_null => table.each_key(" OR ", |key| Sql::assembled(format!("{} IS NULL", table.stored("h", key)))),
-        matched_key => table.each_key(", ", |key| matched(table.stored("h", key), key.data_type)),
+        matched_key => table.each_key(", ", |key| super::of(table.target).matched(table.stored("h", key), key.data_type)),
     };
     render("key_check.sql", context! { ..own, ..table.context() }).trim_end().to_owned()
 }

@@ -156,6 +156,10 @@ impl ColumnSql {
         ColumnSql::new(&column.source, &column.name, column.data_type, column.is_key, target)
     }
 
+    pub fn owned(column: &OwnedColumn, target: Target) -> ColumnSql {
+        ColumnSql::new(&column.name, &column.name, column.data_type, false, target)
+    }
+
     fn new(source: &str, name: &str, data_type: DataType, is_key: bool, target: Target) -> ColumnSql {
         ColumnSql {
             source: Sql::name(target, source),

@@ -186,7 +186,7 @@ fn keep_earlier(diff: &Diff, target: Target, survey: &Survey) -> Result<(), Fail
         let Some((script, old)) = script.zip(table.old) else { continue };
         let file = survey.folder().join(&path);
         let next = table.migrations.iter().find(|migration| migration.target == target);
-        let said = match (next, earlier::is_draft(&script, &old.table)) {
+        let said = match (next, earlier::is_draft(&script, old)) {
             (Some(next), false) if backend::migration_files(next).get(&path) != Some(&script) => {
                 let kept = output::set_aside(&file)?;
                 format!("The earlier migration is now {}. If it has not run yet, run it first.\n", kept.display())

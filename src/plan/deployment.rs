@@ -7,8 +7,6 @@ use serde::Serialize;
 use super::widening::{self, Bound};
 use crate::model::data_type::DataType;
 use crate::model::history::History;
-use crate::model::names::Owned;
-use crate::model::owned::{OwnedColumn, OwnedTable};
 use crate::model::settings::Settings;
 use crate::model::table::Table;
 use crate::model::target::Target;
@@ -29,7 +27,7 @@ pub const REFUSALS: [(&str, &str); 9] = [
         "type",
         "column {column} cannot change from {was} to {now}: keep the type, or give the column another HistoryColumn",
     ),
-    ("essential", "{quoted} has no column {column}, and its rows would need a value there"),
+    ("required", "{quoted} has no column {column}, and its rows would need a value there"),
     ("respelt", "column {was} is now spelt {column}, which is another name here: give it HistoryColumn: {was}"),
     (
         "column_rename",
@@ -52,12 +50,6 @@ pub const UNCHANGEABLE: [&str; 2] = ["key", "sequence"];
 
 pub fn refusal(name: &str) -> &'static str {
     REFUSALS.iter().find(|(own, _)| *own == name).expect("the name is histc's own").1
-}
-
-/// Whether every row has a value there, so that the column cannot be added to a table that is there.
-pub fn is_essential(history: &History, table: &OwnedTable, column: &OwnedColumn) -> bool {
-    let is_sequence = table.kind == Owned::Events && history.sequence_columns().any(|own| own.name == column.name);
-    column.is_required || !column.is_declared || is_sequence
 }
 
 /// What the catalogue does not show. Warehouses keep it as JSON, so later releases must read it as it is.

@@ -6,40 +6,50 @@ SELECT
 WHERE false
 {%- endmacro %}
 -- Run it while no load of this table runs. Safe to repeat.
+{% for table in tables %}
+{% if not loop.first %}
+
+{% endif %}
+{% if table.create %}
+{{ table.create }}
+
+{% endif %}
 -- Refuse a table that has neither the old columns nor the new. This reads no rows.
-SELECT raise_error(concat({{ refused }}, 'column ', name, ' is not stored as ', types[0], {{ advice }})) AS Refusal
+SELECT raise_error(concat({{ refused }}, 'column ', name, {{ table.misfit }}, types[0], {{ advice }})) AS Refusal
 FROM VALUES
-{% for column in accepted %}
+{% for column in table.accepted %}
   ({{ column.name_text }}, array({{ column.types }}), {{ "true" if column.is_added else "false" }}){{ "," if not loop.last }}
 {% endfor %}
   AS declared (name, types, is_added)
 CROSS JOIN (
   SELECT lower(regexp_replace(typeof(struct(h.*)), '^struct<|>$', ',')) AS stored
-  FROM (SELECT 1) LEFT JOIN {{ history }} AS h ON false
+  FROM (SELECT 1) LEFT JOIN {{ table.name }} AS h ON false
 )
 WHERE (NOT is_added OR contains(stored, lower(concat(',', name, ':'))))
   AND NOT exists(types, type -> contains(stored, lower(concat(',', name, ':', type, ','))));
-{% if widens %}
+{% endfor %}
+{% for table in tables %}
+{% if table.widens %}
 
 -- Delta cannot widen in place, so one commit rewrites the table. It keeps the properties below and no others.
 -- A rewrite cannot say NOT NULL, so a constraint does.
-CREATE OR REPLACE TABLE {{ history }}
+CREATE OR REPLACE TABLE {{ table.name }}
 USING DELTA
-{{ properties }}
+{{ table.properties }}
 AS
 SELECT *
 FROM (
   SELECT *
-  FROM {{ history }}
-{% if added %}
+  FROM {{ table.name }}
+{% if table.added %}
   -- Adds the columns that the table does not have from before.
   NATURAL LEFT JOIN (
-    {{ no_rows(added) | indent(4) }}
+    {{ no_rows(table.added) | indent(4) }}
   ) AS added
 {% endif %}
   -- The check again, because a runner that fetches no results never runs the statement above.
   WHERE CASE
-{% for column in accepted %}
+{% for column in table.accepted %}
     WHEN typeof({{ column.name }}) NOT IN ({{ column.types }}) THEN raise_error(concat({{ refused }}, 'column ', {{ column.name_text }}, ' has another type: see histc diff'))
 {% endfor %}
     ELSE true
@@ -47,27 +57,27 @@ FROM (
 ) AS stored
 -- Joining no rows gives these columns the wider type, and keeps any that are no longer declared.
 FULL JOIN (
-  {{ no_rows(columns + history_columns) | indent(2) }}
+  {{ no_rows(table.columns) | indent(2) }}
 ) AS declared
 USING (
-{% for column in columns + history_columns %}
+{% for column in table.columns %}
   {{ column.name }}{{ "," if not loop.last }}
 {% endfor %}
 );
 {% else %}
-{% if properties %}
+{% if table.properties %}
 
-ALTER TABLE {{ history }} SET {{ properties }};
+ALTER TABLE {{ table.name }} SET {{ table.properties }};
 {% endif %}
-{% if added %}
+{% if table.added %}
 
 -- This MERGE touches no row, and adds the columns that are missing. ADD COLUMNS would fail on one that is
 -- still there from before, but is the way to do it where this setting is locked, as on serverless Databricks.
 SET spark.databricks.delta.schema.autoMerge.enabled = true;
 
-MERGE INTO {{ history }}
+MERGE INTO {{ table.name }}
 USING (
-  {{ no_rows(added) | indent(2) }}
+  {{ no_rows(table.added) | indent(2) }}
 ) AS added
 ON false
 WHEN MATCHED THEN
@@ -76,3 +86,4 @@ WHEN MATCHED THEN
 RESET spark.databricks.delta.schema.autoMerge.enabled;
 {% endif %}
 {% endif %}
+{% endfor %}

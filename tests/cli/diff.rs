@@ -298,6 +298,15 @@ fn a_later_change_loses_no_earlier_migration() {
     commit(project.path());
     change("a.yaml", &format!("{widened}{}", NOTE.replace("Note", "Last")));
     assert_eq!(script("erp_orders/migrate.2.sql").unwrap(), second);
+
+    // One that only creates a table is a draft until that is deployed.
+    let rejecting = format!("HistorySettings: {{MaxRejectedRows: 1}}\n{widened}");
+    change("a.yaml", &rejecting);
+    assert!(script("erp_orders/migrate.sql").unwrap().contains("--   rejects: creates the table\n"));
+    assert!(change("a.yaml", &widened).contains("a change that neither version has"));
+    change("a.yaml", &rejecting);
+    commit(project.path());
+    assert!(change("a.yaml", &format!("{rejecting}{}", NOTE.replace("Note", "Last"))).contains("migrate.3.sql"));
 }
 
 #[test]

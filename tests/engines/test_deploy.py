@@ -191,6 +191,29 @@ def test_auto_deploy_does_what_needs_no_rewrite_and_loads_no_table_that_it_refus
     assert set(house.night().values()) == {OK} and len(house.rows("histc_definitions")) == revisions
 
 
+@decisions
+def test_a_table_becomes_a_feed_and_keeps_its_sequence(house):
+    def define(lsn="int", **settings):
+        columns = {"Id": "int", "Lsn": {"SourceDataType": lsn, "IsStored": False}, "N": "int"}
+        house.define(a=described(columns, HistorySettings=settings))
+
+    define()
+    house.deploy()
+    # Only a feed reserves the name.
+    house.engine.replace_table((house.schema, "p_a_events"), [("Id", "int"), ("Lsn", "int")])
+    define(SequenceColumns="Lsn", MaxRejectedRows=1)
+    assert "p_a_events has no column Inserted_Batch_Execution_Id" in house.refusal()
+    house.engine.run(f"DROP TABLE {house.schema}.p_a_events;")
+    house.deploy()
+    assert house.columns("p_a_events") == ["Id", "Lsn", "N"] and house.rows("p_a_rejects") == []
+
+    for settings in [{}, {"SequenceColumns": "N"}, {"SequenceColumns": ["Lsn", "N"]}]:
+        define(**settings)
+        assert "p_a: the events are ordered by Lsn:" in house.refusal()
+    define("smallint", SequenceColumns="Lsn")
+    assert "column Lsn cannot change from int to smallint" in house.refusal()
+
+
 @pytest.mark.engines("spark35", "spark41")
 def test_a_rewrite_keeps_what_was_set_on_the_table(house):
     house.project |= {"DeletionVectors": False, "TableProperties": {"owner.team": "it's ${finance};"}}

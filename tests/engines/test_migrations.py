@@ -165,3 +165,34 @@ def test_a_renamed_key_needs_no_migration(engine, tmp_path):
     assert not table.write_migration()
     deliver(table, [(1, 2)])
     assert table.preview() == NO_CHANGE
+
+
+@pytest.mark.full(*SPARKS)
+def test_events_and_rejects_are_created_and_follow_the_columns(engine, tmp_path):
+    def feed(columns, **settings):
+        definition = defined(columns, settings={"SequenceColumns": "lsn"} | settings)
+        key, sequence, *others = definition.columns
+        return replace(definition, columns=[key, replace(sequence, options={"IsStored": False}), *others])
+
+    table = Table(engine, defined({"id": "int"}, settings={"MaxRejectedRows": 1}), tmp_path)
+    load(table, 1, [(1,)])
+    migrate(table, feed({"id": "int", "lsn": "int", "a b": "int"}))
+    load(table, 2, [(1, 1, 5)])
+
+    # The rejects are there from before, and lack two columns.
+    migrate(table, feed({"id": "bigint", "lsn": "bigint", "a b": "int"}, MaxRejectedRows=1))
+    table.run("migrate")
+    load(table, 3, [(2**40, 2**40, 6), (1, 2, "bad")])
+    assert table.read(table.in_events, "_events") == {(1, 1, 5): 1, (2**40, 2**40, 6): 1}
+    assert [row[4:] for row in table.rejects()] == [("1", "2", "bad")]
+    assert table.read(table.stored) == {(1, None): 1, (1, 5): 1, (2**40, 6): 1}
+
+
+@pytest.mark.full(*SPARKS)
+def test_someone_elses_table_does_not_become_the_events(engine, tmp_path):
+    table = Table(engine, defined({"id": "int", "lsn": "int"}), tmp_path)
+    table.define(defined({"id": "int", "lsn": "int"}, settings={"SequenceColumns": "lsn"}))
+    table.fill(table.owned["events"], table.stored, [])
+    assert table.write_migration()
+    with pytest.raises(EngineError, match=r"column \w+ of his.\w+_events is not stored as"):
+        table.run("migrate")

@@ -4,7 +4,7 @@ use minijinja::context;
 use serde_json::{Value, json};
 
 use super::runner::{arguments, block, text};
-use super::{TARGET, batch_context, create, layout, migrate, values};
+use super::{TARGET, batch_context, create, layout, migrate};
 use crate::backend::deployment::{fingerprint, key_check, views};
 use crate::backend::fragment::Sql;
 use crate::backend::render::render;
@@ -70,13 +70,13 @@ fn definition(run: &Run, history: &History) -> String {
     };
     let statements = create(&table);
     let stores =
-        history.owned_tables().into_iter().zip(&statements[1..]).map(|(own, create)| store(history, &own, create));
+        history.owned_tables().into_iter().zip(&statements[1..]).map(|(own, create)| store(&table, &own, create));
     let mut fields = vec![
         ("shown", text(&own.history.to_string())),
         ("recorded_as", text(&deployment::recorded_name(own, settings, TARGET))),
         ("recorded", text(&recorded.to_string())),
         ("retired", texts(deployment::retired(own))),
-        ("key_check", block(&key_check(&table, values::matched))),
+        ("key_check", block(&key_check(&table))),
         ("create_schema", block(&statements[0])),
         ("stores", lines('[', stores, ']')),
         ("views", lines('{', views.iter().map(view), '}')),
@@ -85,20 +85,25 @@ fn definition(run: &Run, history: &History) -> String {
     format!("PROJECT.deployment.tables[{}] = Definition(\n{})\n", text(&own.name), arguments(fields))
 }
 
-fn store(history: &History, store: &OwnedTable, create: &str) -> String {
+fn store(table: &TableSql, store: &OwnedTable, create: &str) -> String {
     let column = |own: &OwnedColumn| {
         let (declared, stored) = (own.data_type.to_string(), deployment::catalogued(own.data_type, TARGET));
         format!(
-            "\n            Column({}, {}, {}, {}, {}),",
+            "\n            Column({}, {}, {}, {}),",
             text(&own.name),
             text(&declared),
             text(&stored),
-            flag(own.is_required),
-            flag(deployment::is_essential(history, store, own))
+            flag(own.is_required)
         )
     };
     let columns: String = store.columns.iter().map(column).collect();
-    format!("Store({}, {}, [{columns}\n        ])", text(&quote::table(TARGET, &store.name)), block(create))
+    let properties =
+        Value::from_iter(migrate::settable(layout::properties_of(store, &table.history.table, table.settings)));
+    format!(
+        "Store({}, {}, {properties}, [{columns}\n        ])",
+        text(&quote::table(TARGET, &store.name)),
+        block(create)
+    )
 }
 
 fn flag(is_on: bool) -> &'static str {

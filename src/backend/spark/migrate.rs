@@ -1,16 +1,17 @@
-//! A migration on Delta, which adds columns in place and rewrites the table to widen one.
+//! A migration on Delta, which adds columns in place and rewrites a table to widen one.
 
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-use super::TARGET;
 use super::layout::{self, COLUMN_MAPPING, DELETION_VECTORS, Properties};
+use super::{TARGET, create};
 use crate::backend::fragment::Sql;
 use crate::backend::render::render;
 use crate::backend::table::{ColumnSql, TableSql, type_text};
-use crate::model::table::{Column, HISTORY_COLUMNS};
-use crate::plan::migration::{ADVICE, Definition, Migration};
+use crate::model::names::Owned;
+use crate::model::owned::{OwnedColumn, OwnedTable};
+use crate::plan::migration::{ADVICE, Definition, Migration, TableMigration};
 use crate::sql::quote;
 
 /// A declared column, and the types that the table can have for it: before the migration, or after.
@@ -22,8 +23,8 @@ struct Accepted {
     is_added: bool,
 }
 
-fn properties((history, settings): Definition) -> Properties {
-    layout::properties(&history.table, settings)
+fn properties(owned: &OwnedTable, (history, settings): Definition) -> Properties {
+    layout::properties_of(owned, &history.table, settings)
 }
 
 /// Turning deletion vectors off would not make a table that has them readable, so a deployed table keeps them.
@@ -31,41 +32,67 @@ pub fn settable(properties: Properties) -> impl Iterator<Item = (String, String)
     properties.into_iter().filter(|own| (own.0.as_str(), own.1.as_str()) != (DELETION_VECTORS, "false"))
 }
 
-fn new_properties(migration: &Migration) -> Properties {
-    let old = properties(migration.old);
-    settable(properties(migration.new)).filter(|own| !old.contains(own)).collect()
+fn old_properties(migration: &Migration, own: &TableMigration) -> Properties {
+    own.old.iter().flat_map(|old| properties(old, migration.old)).collect()
+}
+
+fn new_properties(migration: &Migration, own: &TableMigration) -> Properties {
+    if own.old.is_none() && own.added.is_empty() {
+        return Properties::new();
+    }
+    let old = old_properties(migration, own);
+    settable(properties(&own.table, migration.new)).filter(|own| !old.contains(own)).collect()
+}
+
+fn changed<'a>(migration: &'a Migration) -> impl Iterator<Item = &'a TableMigration> {
+    migration.tables.iter().filter(|own| own.changes_columns() || !new_properties(migration, own).is_empty())
 }
 
 pub fn is_needed(migration: &Migration) -> bool {
-    migration.changes_columns() || !new_properties(migration).is_empty()
+    changed(migration).next().is_some()
 }
 
 pub fn script(migration: &Migration) -> String {
     let table = TableSql::new(migration.new.0, migration.new.1, TARGET);
-    let accepted = |column: &Column| {
-        let was = migration.widened.iter().find(|(own, _)| own.name == column.name).map(|(_, was)| *was);
-        Accepted {
-            column: ColumnSql::declared(column, TARGET),
-            types: Sql::join(was.into_iter().chain([column.data_type]).map(|own| type_text(own, TARGET)), ", "),
-            is_added: migration.added.iter().any(|own| own.name == column.name),
+    let creates: Vec<_> = table.history.owned_tables().into_iter().zip(create(&table).into_iter().skip(1)).collect();
+    let described = |own: &TableMigration| {
+        let accepted = |column: &OwnedColumn| {
+            let was = own.widened.iter().find(|(widened, _)| widened == column).map(|(_, was)| *was);
+            Accepted {
+                column: ColumnSql::owned(column, TARGET),
+                types: Sql::join(was.into_iter().chain([column.data_type]).map(|own| type_text(own, TARGET)), ", "),
+                is_added: own.added.contains(column),
+            }
+        };
+        let spelt =
+            |columns: &[OwnedColumn]| Serde(Vec::from_iter(columns.iter().map(|own| ColumnSql::owned(own, TARGET))));
+        // A table that was there under the name of a new one may be someone else's.
+        let checked = own.table.columns.iter().filter(|column| column.is_declared || own.old.is_none());
+        let which = if own.table.kind == Owned::History { String::new() } else { format!(" of {}", own.table.name) };
+        context! {
+            name => Sql::table(TARGET, &own.table.name),
+            create => creates.iter().find(|(owned, _)| own.old.is_none() && *owned == own.table).map(|(_, own)| own.trim_end()),
+            misfit => table.text(&format!("{which} is not stored as ")),
+            columns => spelt(&own.table.columns),
+            added => spelt(&own.added),
+            widens => !own.widened.is_empty(),
+            accepted => Serde(checked.map(accepted).collect::<Vec<_>>()),
+            properties => layout::clause(&properties_to_write(migration, own)),
         }
     };
     let own = context! {
-        added => Serde(migration.added.iter().map(|column| ColumnSql::declared(column, TARGET)).collect::<Vec<_>>()),
-        widens => !migration.widened.is_empty(),
-        accepted => Serde(table.history.table.stored().map(accepted).collect::<Vec<_>>()),
-        properties => layout::clause(&properties_to_write(migration)),
+        tables => changed(migration).map(described).collect::<Vec<_>>(),
         advice => table.text(&format!(": {ADVICE}")),
     };
-    render("spark/migrate.sql", context! { ..own, ..table.context_with_columns() })
+    render("spark/migrate.sql", context! { ..own, ..table.context() })
 }
 
 /// All of them for a rewrite, which replaces the table's own, or else those that change.
-fn properties_to_write(migration: &Migration) -> Properties {
+fn properties_to_write(migration: &Migration, own: &TableMigration) -> Properties {
     let is_mapping = |own: &(String, String)| own.0.eq_ignore_ascii_case(COLUMN_MAPPING);
-    let mut all = properties(migration.new);
-    if migration.widened.is_empty() {
-        let mut written = new_properties(migration);
+    let mut all = properties(&own.table, migration.new);
+    if own.widened.is_empty() {
+        let mut written = new_properties(migration, own);
         if written.iter().any(is_mapping) {
             // The least that column mapping needs. Delta keeps a protocol that is higher.
             let protocol = [("delta.minReaderVersion", "2"), ("delta.minWriterVersion", "5")];
@@ -76,11 +103,11 @@ fn properties_to_write(migration: &Migration) -> Properties {
     }
     if !all.iter().any(is_mapping) {
         // A column that needs it stays in the table after it has left the definition.
-        all.extend(properties(migration.old).into_iter().find(is_mapping));
+        all.extend(old_properties(migration, own).into_iter().find(is_mapping));
     }
-    let required =
-        migration.new.0.table.keys().map(|key| key.name.as_str()).chain(HISTORY_COLUMNS.map(|(name, _)| name));
-    let conditions: Vec<_> = required.map(|name| format!("{} IS NOT NULL", quote::name(TARGET, name))).collect();
+    let required = own.table.columns.iter().filter(|column| column.is_required);
+    let conditions: Vec<_> =
+        required.map(|column| format!("{} IS NOT NULL", quote::name(TARGET, &column.name))).collect();
     all.push(("delta.constraints.histc_not_null".to_owned(), conditions.join(" AND ")));
     all
 }

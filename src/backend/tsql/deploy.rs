@@ -6,7 +6,7 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use super::{Tsql, comparison, create, database_of, layout, listed_text, spellings};
+use super::{Tsql, create, database_of, layout, listed_text, migrate, spellings};
 use crate::backend::deployment::{fingerprint, key_check, views};
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::render::render;
@@ -19,7 +19,6 @@ use crate::model::owned::{OwnedColumn, OwnedTable};
 use crate::model::table::TableName;
 use crate::model::target::Target;
 use crate::plan::deployment::{self, REFUSALS, Recorded, UNCHANGEABLE, Widenings};
-use crate::plan::names;
 use crate::plan::widening::UNBOUNDED;
 use crate::sql::quote;
 
@@ -150,7 +149,7 @@ fn definition(run: &Run, history: &History) -> Value {
         "retired": named(deployment::retired(own)),
         "key_check": format!(
             "IF EXISTS ({}) THROW 50000, {}, 1;",
-            key_check(&table, |value, declared| comparison::matched(value, declared, target)),
+            key_check(&table),
             quote::literal(target, &misfit),
         ),
         "owned": placed(stores.chain(views)),
@@ -166,7 +165,6 @@ fn store(table: &TableSql, store: &OwnedTable) -> Value {
             "declared": own.data_type.to_string(),
             "stored": deployment::catalogued(own.data_type, target),
             "is_required": own.is_required,
-            "is_essential": deployment::is_essential(table.history, store, own),
         })
     };
     let quoted = quote::table(target, name);
@@ -177,15 +175,16 @@ fn store(table: &TableSql, store: &OwnedTable) -> Value {
         "columns": placed(store.columns.iter().map(column)),
     });
     if target == Target::Fabric {
-        let spare = format!("{}widened", names::helper_prefix(&table.history.table));
+        let spare = migrate::spare_column(table);
         let path = quote::literal(target, &quote::dotted(target, [name.schema.as_str(), &name.name, &spare]));
         described["rename_spare"] = format!("{}EXEC sp_rename {path}, ", use_of(name, target).1).into();
         described["spare"] = spare.into();
     } else {
         described["unindex"] =
-            format!("ALTER TABLE {quoted} DROP CONSTRAINT IF EXISTS {};", layout::index_name(table)).into();
+            format!("ALTER TABLE {quoted} DROP CONSTRAINT IF EXISTS {};", layout::index_name_of(table, store.kind))
+                .into();
         described["index"] =
-            layout::primary_key(table).map(|index| format!("ALTER TABLE {quoted} ADD {index};")).into();
+            layout::primary_key_of(table, store.kind).map(|index| format!("ALTER TABLE {quoted} ADD {index};")).into();
     }
     described
 }

@@ -11,16 +11,8 @@ const CLUSTERED_KEY_BYTES: u32 = 900;
 const NONCLUSTERED_KEY_BYTES: u32 = 1700;
 const LAST_COLUMN_BYTES: u32 = 8;
 
-pub fn index_name(table: &TableSql) -> Sql {
-    index_name_of(table, Owned::History)
-}
-
 pub fn index_name_of(table: &TableSql, kind: Owned) -> Sql {
     Sql::name(table.target, &format!("PK_{}", table.history.table.name_of(kind).name))
-}
-
-pub fn primary_key(table: &TableSql) -> Option<Sql> {
-    primary_key_of(table, Owned::History)
 }
 
 /// The constraint on the declared key and what tells its rows apart, if the target has indexes and that fits one.

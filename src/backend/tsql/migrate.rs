@@ -4,30 +4,45 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-use super::{columns, layout, place, spellings};
+use super::{columns, create, layout, place, spellings};
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::render::render;
-use crate::backend::table::{ColumnSql, TableSql};
+use crate::backend::table::{ColumnSql, TableSql, type_text};
 use crate::model::data_type::DataType;
-use crate::model::table::{Column, Table};
+use crate::model::names::Owned;
+use crate::model::owned::OwnedColumn;
+use crate::model::table::TableName;
 use crate::model::target::Target;
-use crate::plan::migration::{ADVICE, Migration};
-use crate::plan::names;
+use crate::plan::migration::{ADVICE, Migration, TableMigration};
 use crate::sql::quote;
 
 pub fn script(migration: &Migration) -> String {
     let target = migration.target;
     let [old, table] =
         [migration.old, migration.new].map(|(history, settings)| TableSql::new(history, settings, target));
-    let own = &table.history.table;
-    let widened = migration.widened.iter().map(|(column, was)| Widened::new(column, *was, own, target));
-    let changes_key = migration.widened.iter().any(|(column, _)| column.is_key);
+    let described = |own: &TableMigration| {
+        let (kind, name) = (own.table.kind, &own.table.name);
+        let widened = own.widened.iter().map(|(column, was)| Widened::new(column, *was, name, &table));
+        let was_indexed =
+            own.widened.iter().any(|(column, _)| column.is_required) && layout::primary_key_of(&old, kind).is_some();
+        let wanted =
+            |column: &OwnedColumn| sql!("({}, {})", table.text(&column.name), type_text(column.data_type, target));
+        context! {
+            place => place(name, target),
+            added => Serde(own.added.iter().map(|column| ColumnSql::owned(column, target)).collect::<Vec<_>>()),
+            widened => Serde(widened.collect::<Vec<_>>()),
+            dropped_index => was_indexed.then(|| layout::index_name_of(&old, kind)),
+            index => layout::primary_key_of(&table, kind),
+            // History has the check of a load.
+            misfit => (kind != Owned::History).then(|| table.text(&format!(" of {name} is not stored as "))),
+            wanted => Sql::filled(own.table.columns.iter().map(wanted)),
+            catalogue => columns::catalogue(name, "h", target),
+        }
+    };
     let context = context! {
-        place => place(&own.history, target),
-        added => Serde(migration.added.iter().map(|column| ColumnSql::declared(column, target)).collect::<Vec<_>>()),
-        widened => Serde(widened.collect::<Vec<_>>()),
-        dropped_index => layout::primary_key(&old).filter(|_| changes_key).map(|_| layout::index_name(&old)),
-        index => layout::primary_key(&table),
+        place => place(&table.history.table.history, target),
+        create => migration.tables.iter().any(|own| own.old.is_none()).then(|| create(&table).trim_end().to_owned()),
+        tables => migration.tables.iter().filter(|own| own.changes_columns()).map(described).collect::<Vec<_>>(),
         column_check => columns::check(&table, None, &[], None),
         advice => table.text(&format!(". First {ADVICE}")),
         ..spellings(target)
@@ -39,6 +54,7 @@ pub fn script(migration: &Migration) -> String {
 struct Widened {
     #[serde(flatten)]
     column: ColumnSql,
+    is_required: bool,
     /// Holds for the column's row of `INFORMATION_SCHEMA.COLUMNS` until it is widened.
     is_old: Sql,
     /// SQL Server turns a datetime's .003 into .0033333, unless it goes through this type.
@@ -50,20 +66,23 @@ struct Widened {
 }
 
 impl Widened {
-    fn new(column: &Column, was: DataType, table: &Table, target: Target) -> Widened {
-        let spare = format!("{}widened", names::helper_prefix(table));
-        let history = &table.history;
-        let fill =
-            format!("UPDATE {} SET {spare} = {}", quote::table(target, history), quote::name(target, &column.name));
+    fn new(column: &OwnedColumn, was: DataType, name: &TableName, table: &TableSql) -> Widened {
+        let (target, spare) = (table.target, spare_column(table));
+        let fill = format!("UPDATE {} SET {spare} = {}", quote::table(target, name), quote::name(target, &column.name));
         Widened {
-            column: ColumnSql::declared(column, target),
+            column: ColumnSql::owned(column, target),
+            is_required: column.is_required,
             is_old: is_of_type(if target == Target::Fabric { was.on_fabric() } else { was }),
             by_way_of: (was == DataType::DateTime).then_some("datetime2(3)"),
             fill_spare: Sql::text(target, &fill),
-            spare_path: Sql::text(target, &quote::dotted(target, [history.schema.as_str(), &history.name, &spare])),
+            spare_path: Sql::text(target, &quote::dotted(target, [name.schema.as_str(), &name.name, &spare])),
             spare: Sql::assembled(spare),
         }
     }
+}
+
+pub fn spare_column(table: &TableSql) -> String {
+    format!("{}widened", table.helper)
 }
 
 fn is_of_type(data_type: DataType) -> Sql {

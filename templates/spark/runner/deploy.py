@@ -30,8 +30,6 @@ class Column:
     declared: str
     stored: str
     is_required: bool
-    # Every row has a value, so it cannot be added.
-    is_essential: bool
 
 
 @dataclass
@@ -40,6 +38,7 @@ class Store:
 
     name: str
     create: str
+    properties: dict[str, str]
     columns: list[Column]
 
 
@@ -229,7 +228,8 @@ class TableChange:
             self.statements.append(forget)
         self.compare_with_record()
         if not self.refusals:
-            for store, columns in zip(table.stores, found):  # noqa: B905
+            # History comes last: once a load finds that as declared, so are the others.
+            for store, columns in reversed(list(zip(table.stores, found))):  # noqa: B905
                 self.statements += self.altering(store, columns) if columns else [store.create]
         if not found[0]:
             self.statements = rollout.with_schema(table.create_schema, self.statements)
@@ -280,8 +280,8 @@ class TableChange:
         added, widened = [], {}
         for column in store.columns:
             _, was = found.get(column.name.lower(), (None, None))
-            if was is None and column.is_essential:
-                self.refuse("essential", quoted=store.name, column=column.name)
+            if was is None and column.is_required:
+                self.refuse("required", quoted=store.name, column=column.name)
             elif was is None:
                 added.append(column)
             elif was == column.stored:
@@ -293,7 +293,7 @@ class TableChange:
             else:
                 widened[column.name.lower()] = column.stored
         (detail,) = execute(self.rollout.spark, f"DESCRIBE DETAIL {store.name}")
-        properties = self.new_properties(detail["properties"])
+        properties = self.new_properties(store, detail["properties"])
         if widened:
             values = [
                 f"CAST({quoted(name)} AS {widened[lower]}) AS {quoted(name)}" if lower in widened else quoted(name)
@@ -310,11 +310,11 @@ class TableChange:
             statements.append(f"ALTER TABLE {store.name} ADD COLUMNS ({columns})")
         return statements
 
-    def new_properties(self, actual: dict[str, str]) -> dict[str, str]:
-        """Those that the definition has gained. One that was changed by hand stays so."""
-        before = self.earlier[-1]["properties"] if self.earlier else ASSUMED_PROPERTIES
+    def new_properties(self, store: Store, actual: dict[str, str]) -> dict[str, str]:
+        """Those that the definition has gained, or that a column needs. One that was changed by hand stays so."""
+        before = (self.earlier[-1]["properties"] if self.earlier else ASSUMED_PROPERTIES) | {COLUMN_MAPPING: ""}
         has = {name.lower(): value for name, value in actual.items()}
-        wanted = self.today["properties"].items()
+        wanted = store.properties.items()
         return {name: value for name, value in wanted if value not in (before.get(name), has.get(name.lower()))}
 
 

@@ -11,7 +11,7 @@ ORDER BY o.place;
 {% set next_column %}
 SELECT TOP (1) @column_place = c.place, @column = c.name, @quoted_column = c.quoted, @is_required = c.is_required,
   @was = CASE WHEN h.name <> c.name THEN h.name ELSE h.type END, @now = c.stored, @need = CASE
-    WHEN h.name IS NULL AND c.is_essential = 1 THEN 'essential'
+    WHEN h.name IS NULL AND c.is_required = 1 THEN 'required'
     WHEN h.name IS NULL THEN 'add'
     WHEN h.name <> c.name THEN 'respelt'
     WHEN w.found IS NULL THEN 'type'
@@ -22,7 +22,7 @@ SELECT TOP (1) @column_place = c.place, @column = c.name, @quoted_column = c.quo
     ELSE '{{ "rewrite" if is_automatic else "widen" }}'
   END
 FROM OPENJSON(@owned, '$.columns') WITH (
-  place int, name {{ text(512) }}, quoted {{ text(1024) }}, declared varchar(40), stored varchar(40), is_required bit, is_essential bit
+  place int, name {{ text(512) }}, quoted {{ text(1024) }}, declared varchar(40), stored varchar(40), is_required bit
 ) AS c
 LEFT JOIN {{ catalogue() }} AS h ON LOWER(h.name) = LOWER(c.name)
 {{ widening("h.type", "c.declared", stored_widenings) }}
@@ -47,7 +47,7 @@ END;
 SET @is_indexed = 1;
 {% endif %}
 {% call each("@column_place", next_column) %}
-{% for reason in ["essential", "respelt", "type", "rewrite"] if is_automatic or reason != "rewrite" %}
+{% for reason in ["required", "respelt", "type", "rewrite"] if is_automatic or reason != "rewrite" %}
 IF @need = '{{ reason }}' {{ refuse(reason) }}
 {% endfor %}
 IF @need = 'add' {{ step(altering ~ ", ' ADD ', @quoted_column, ' ', @now, ' NULL;'") }}

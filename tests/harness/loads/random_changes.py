@@ -71,7 +71,7 @@ class Changes:
 
     def change(self) -> None:
         """A column is not widened in the release that brings it back, which a migration would refuse."""
-        odds = {self.add: 3, self.remove: 2, self.rename: 1, self.ignore: 1, self.become_feed: 0, self.set_aside: 0}
+        odds = {self.add: 3, self.remove: 2, self.rename: 1, self.ignore: 1, self.become_feed: 1, self.set_aside: 2}
         gone = [own for own in self.others if not own.is_declared]
         for action in self.random.choices(list(odds), list(odds.values()), k=2):
             if self.declared or action == self.add:
