@@ -1,5 +1,6 @@
 //! Filter SQL: parsed into histc's own query tree, checked against the project, and printed for each target.
 
+mod absence;
 mod ambiguity;
 mod bind;
 mod cast_types;
@@ -18,6 +19,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use absence::null_can_give;
 pub use catalog::Catalog;
 pub use rules::RULES;
 

@@ -3,7 +3,7 @@
 use super::history::Checker;
 use super::rules::{CONFLICTING_FEED_SETTING, INVALID_EFFECTIVE_DATE, INVALID_FULL_LOAD, INVALID_SEQUENCE};
 use crate::diagnostic::{Located, Place, quoted};
-use crate::filter::Role;
+use crate::filter::{self, Role};
 use crate::input::policy::Deletes;
 use crate::input::rules::RESERVED_COLUMN;
 use crate::model::data_type::DataType;
@@ -115,16 +115,33 @@ impl Checker<'_> {
             let message = format!("{} is a key, so it gives all of a row's changes one date", quoted(&name.value));
             self.report.add_at(&INVALID_EFFECTIVE_DATE, &name.place, message, "name the time of the change, or none");
         }
-        let filters = history.source_filter.iter().flat_map(|filters| &filters.0).map(|(_, filter)| filter);
-        let mut read = filters.filter(|filter| !filter.returns.is_empty()).flat_map(|query| {
-            query.landing_columns.iter().copied().chain(query.returns.iter().map(|returned| returned.column))
-        });
-        if let (Some(text), Some(table)) = (&object.policy.source_filter, &object.full_landing_table)
-            && let Some(index) = read.find(|index| history.places_events(*index))
-        {
-            let message = format!("this SELECT reads {}, which a full extract lacks", quoted(&columns[index].source));
-            let help = "write the filter as a condition, which keeps the extract's rows where it is not false";
-            self.report.add_at(&INVALID_FULL_LOAD, &text.key, message, help).also(table.place.clone(), "the extract");
+        if let Some(table) = &object.full_landing_table {
+            self.check_extract(history, &table.place);
+        }
+    }
+
+    /// An extract has NULL for the sequence and the date. A filter that minds that would delete every row.
+    fn check_extract(&mut self, history: &History, extract: &Place) {
+        let (policy, columns) = (&self.member.object.policy, &history.table.columns);
+        let flag = history.deleted_when.as_ref().map(|own| &own.condition);
+        let filters =
+            [(&policy.source_filter, history.source_filter.as_ref(), false), (&policy.deleted_when, flag, true)];
+        for (text, filters, deletes_if) in filters {
+            let minds = |at: &usize| {
+                filters.iter().flat_map(|filters| &filters.0).any(|(_, filter)| {
+                    let is_query = !filter.returns.is_empty();
+                    filter.returns.iter().any(|returned| returned.column == *at)
+                        || filter.landing_columns.contains(at)
+                            && (is_query || filter::null_can_give(filter, &columns[*at].source, deletes_if))
+                })
+            };
+            let mut absent = (0..columns.len()).filter(|at| history.places_events(*at));
+            if let Some((text, at)) = text.as_ref().zip(absent.find(minds)) {
+                let name = quoted(&columns[at].source);
+                let message = format!("a full extract has NULL for {name}, and this could then delete all of its rows");
+                let help = "only compare that column, in a condition: a comparison with NULL neither drops nor deletes";
+                self.report.add_at(&INVALID_FULL_LOAD, &text.key, message, help).also(extract.clone(), "the extract");
+            }
         }
     }
 }

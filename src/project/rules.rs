@@ -209,7 +209,8 @@ pub static INVALID_FULL_LOAD: Rule = Rule {
     summary: "A feed's `FullLandingTable` lacks its `FullAsOfQuery`, or the reverse, or cannot be filtered.",
     explanation: "A full extract does not say when it was taken, and would undo the changes that came after it. So a \
         feed with `FullLandingTable` needs `FullAsOfQuery`, and no other object has a use for it. The extract is read \
-        without the sequence and the effective date, so a source filter that reads those must be a condition.",
+        with NULL for the sequence and the effective date. So the source filter and `DeletedWhen` may compare those, but \
+        not take their NULL to mean that a row is gone, and a source filter that reads them must be a condition.",
     example: "\
 Connection: erp
 SourceTable: orders

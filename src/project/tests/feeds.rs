@@ -158,6 +158,32 @@ fn a_feeds_full_load_needs_both_its_settings_and_a_filter_that_fits_the_extract(
 }
 
 #[test]
+fn no_condition_may_take_the_extracts_missing_sequence_for_a_delete() {
+    let rules = |full: &str, setting: &str| {
+        let keys = format!("FilterDialect: spark\n{full}");
+        Folder::of(&with(&keys, &format!("{FEED}, EffectiveDateColumn: At, {setting}"))).rules()
+    };
+    let full = format!("{FULL}\nFullAsOfQuery: SELECT 1, 1");
+    for harmful in [
+        "SourceFilterQuery: Lsn IS NOT NULL",
+        "SourceFilterQuery: Id > 0 AND NOT (At IS NULL)",
+        "SourceFilterQuery: 'COALESCE(Op, 3) <> 3'",
+        "SourceFilterQuery: EXISTS (SELECT 1 FROM ctl.c WHERE c.n = erp_orders.Op)",
+        "DeletedWhen: At IS NULL",
+        "DeletedWhen: CASE WHEN Op > 1 THEN 0 ELSE 1 END = 1",
+    ] {
+        assert_eq!((rules(&full, harmful), rules("", harmful)), (vec!["invalid-full-load"], vec![]), "{harmful}");
+    }
+    for harmless in [
+        "SourceFilterQuery: Lsn IS NULL OR YEAR(At) > 2020",
+        "SourceFilterQuery: Weight IS NOT NULL AND Op <> 3",
+        "DeletedWhen: 'At IS NOT NULL AND Op IN (1, 5)'",
+    ] {
+        assert!(rules(&full, harmless).is_empty(), "{harmless}");
+    }
+}
+
+#[test]
 fn names_are_reserved_only_for_tables_that_use_them() {
     for (setting, suffix) in [(FEED, "events"), ("MaxRejectedRows: 1", "rejects")] {
         let other = object(&format!("orders_{suffix}"), "", "");
