@@ -18,7 +18,7 @@ from harness import dbt, toolchain
 
 
 def main() -> int:
-    parts = ["compile", *(workload.name for workload in WORKLOADS), "maintain"]
+    parts = ["compile", *(workload.name for workload in WORKLOADS), "feed", "rejects", "maintain"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run this part alone; repeat it for several")
     parser.add_argument("--rows", type=int, default=3_000_000, help="rows in a full delivery of 15 columns")

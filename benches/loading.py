@@ -11,6 +11,7 @@ from typing import Any
 import session
 import workloads
 from session import WAREHOUSE, Dbt, Histc, report
+from settings import Settings
 from workloads import WORKLOADS, Workload
 
 CONSTRAINT_INFERENCE = "spark.sql.constraintPropagation.enabled"
@@ -32,9 +33,12 @@ class Bench:
         self.spark.sql(f"SELECT * FROM {table} LIMIT 1").collect()
 
     def deliver(self, name: str, width: int, rows: int, day: int, scope_column: str | None = None) -> None:
-        location = Path(f"deliveries/{name}-{day}-{scope_column}").resolve()
+        self.land(name, f"{name}-{day}-{scope_column}", workloads.delivery(width, rows, day, scope_column))
+
+    def land(self, name: str, label: str, query: str) -> None:
+        location = Path("deliveries", label).resolve()
         if not location.exists():
-            self.spark.sql(workloads.delivery(width, rows, day, scope_column)).write.format("delta").save(str(location))
+            self.spark.sql(query).write.format("delta").save(str(location))
         self.attach(f"dbo.bench_{name}", location)
 
     def start(self, workload: Workload, tools: list[Tool], names: list[str], rows: int) -> None:
@@ -148,7 +152,13 @@ def main(class_path: str, programs: dict[str, str], with_dbt: bool, rows: int, d
         spark.sql(f"CREATE SCHEMA {name}")
     bench = Bench(spark, {tool.name: tool for tool in tools}, days)
     seconds = {workload.name: bench.measure(workload, rows) for workload in WORKLOADS if workload.name in chosen}
+    settings = Settings(spark, programs["histc"], rows, days, bench.land)
+    if "feed" in chosen:
+        seconds["feed"] = settings.feed()
+    if "rejects" in chosen:
+        settings.rejects()
     for what, more, less in [
+        ("a feed's 1% in place of a snapshot's 5%", "feed", "newest"),
         ("four times the rows", "full", "quarter"),
         ("ten times the ended versions", "ended_10x", "ended_1x"),
     ]:

@@ -1,14 +1,14 @@
 """The same table, as histc and as dbt define it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 
-def histc_object(name: str, columns: Mapping[str, str], scope: str | None) -> str:
-    """The first column is the key."""
+def histc_object(name: str, columns: Mapping[str, str], scope: str | None, settings: Sequence[str] = ()) -> str:
+    """The first column is the key. `settings` are further lines of `HistorySettings`."""
     lines = ["Connection: bench", f"DataPlatformObjectname: {name}"]
-    if scope:
-        lines += ["HistorySettings:", f"  BronzeDeleteFilterQuery: {scope}"]
+    if own := [*settings, *([f"BronzeDeleteFilterQuery: {scope}"] if scope else [])]:
+        lines += ["HistorySettings:", *(f"  {line}" for line in own)]
     lines.append("Columns:")
     for index, (column, data_type) in enumerate(columns.items()):
         lines += [f"  - SourceColumn: {column}", f"    SourceDataType: {data_type}"]

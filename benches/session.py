@@ -58,6 +58,7 @@ class Histc:
     spark: Any
     name: str
     program: str
+    settings: Sequence[str] = ()
 
     def table(self, name: str) -> str:
         return f"{self.name}.bench_{name}"
@@ -68,9 +69,10 @@ class Histc:
         (folder / "histc.yaml").write_text(f"History: {{Schema: {self.name}}}\nOutput: sql\nOrchestration: runner\n")
         for name in names:
             scope = scope_column and f"SELECT {scope_column} FROM dbo.bench_{name}"
-            (folder / f"{name}.yaml").write_text(projects.histc_object(name, columns, scope))
+            (folder / f"{name}.yaml").write_text(projects.histc_object(name, columns, scope, self.settings))
         subprocess.run([self.program, "build", folder], check=True, stdout=subprocess.DEVNULL)
-        self.runner = runpy.run_path(str(folder / "sql/spark/run.py"))
+        self.output = folder / "sql/spark"
+        self.runner = runpy.run_path(str(self.output / "run.py"))
 
     def load(self) -> Timing:
         started = time.perf_counter()
@@ -80,6 +82,13 @@ class Histc:
         own = "sum(unix_micros(End_Date) - unix_micros(Start_Date)) / 1e6"
         logged = f"SELECT {own} FROM {self.name}.Load_Execution WHERE Batch_Execution_Id = {batch}"
         return Timing(self.spark.sql(logged).first()[0], seconds)
+
+    def run_script(self, path: str) -> float:
+        """As an orchestrator of the user's own would, statement by statement."""
+        started = time.perf_counter()
+        for statement in filter(str.strip, (self.output / path).read_text().split(";\n")):
+            self.spark.sql(statement).collect()
+        return time.perf_counter() - started
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 use super::feed;
 use super::guards::{self, Guard};
-use super::phrase::{Fact, phrase};
+use super::phrase::{Fact, OfRow, Part, phrase};
 use crate::model::filter::Filter;
 use crate::model::history::{DeliveryKind, DuplicateKeys, History};
 use crate::model::table::Table;
@@ -85,6 +85,14 @@ impl Delivery {
             keeps_unknown: (0..history.table.columns.len())
                 .any(|at| !is_landed(history, at) && reads(source_filter, at)),
         }
+    }
+
+    /// For a list of all that is wrong, in which rows that lack a key or a sequence are no copies of one another.
+    pub fn repeat_guard_alone(&self, history: &History) -> Option<Guard> {
+        let placing = (0..history.table.columns.len()).filter(|at| history.table.columns[*at].is_key);
+        let placing = placing.chain(history.sequence().iter().copied().filter(|at| is_landed(history, *at)));
+        let given: Vec<_> = placing.map(|at| phrase![OfRow::Value.of(at), " IS NOT NULL"]).collect();
+        Some(self.repeat_guard.clone()?.only_where(given.join(&Part::from(" AND "))))
     }
 
     pub fn value_guards(&self) -> impl Iterator<Item = &ValueGuard> {

@@ -102,7 +102,8 @@ impl<'a> Loads<'a> {
         let mut findings =
             rejects::findings(table, &self.plan, &speller, |at| delivery::landed_text(table, table.column(at)));
         let no_text = || sql!("CAST(NULL AS STRING)");
-        let repeats = self.plan.repeat_guard.iter().map(|guard| sql!("CASE {} END", speller.guards([guard])));
+        let repeats =
+            self.plan.repeat_guard_alone(table.history).map(|guard| sql!("CASE {} END", speller.guards([&guard])));
         findings.extend(repeats.map(|reason| [no_text(), no_text(), reason]));
         let own = context! {
             findings => Serde(findings),

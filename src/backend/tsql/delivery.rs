@@ -135,16 +135,18 @@ impl<'a> Landing<'a> {
         let (table, row, target) = (self.table, &names.row, self.table.target);
         let fact = |fact| match fact {
             Fact::Key(OfKey::DeliveredCopies) => sql!("{row}.{}copies", table.helper),
-            _ => self.fact(fact),
+            Fact::Row(OfRow::Value, at) => table.landed(row, table.column(at)),
+            _ => unknown(fact),
         };
-        let speller = Speller { target, fact: &fact };
-        let flag = table.history.deleted_when.iter().map(|_| fact(Fact::IsFlagged));
+        let (of_landing, of_copy) =
+            (Speller { target, fact: &|fact| self.fact(fact) }, Speller { target, fact: &fact });
+        let flag = table.history.deleted_when.iter().map(|_| self.fact(Fact::IsFlagged));
         context! {
-            findings => Serde(rejects::findings(table, plan, &speller, |at| landed_text(table.column(at), target))),
+            findings => Serde(rejects::findings(table, plan, &of_landing, |at| landed_text(table.column(at), target))),
             typed_row => Sql::filled(self.typed(0..self.reads.len()).into_iter().chain(flag)),
             row_key_text => table.shown_key("", |key| table.landed(row, key)),
-            repeated => plan.repeat_guard.as_ref().map(|guard| {
-                context! { when => speller.expression(&guard.when), say => speller.message(&guard.say) }
+            repeated => plan.repeat_guard_alone(table.history).map(|guard| {
+                context! { when => of_copy.expression(&guard.when), say => of_copy.message(&guard.say) }
             }),
         }
     }
