@@ -55,8 +55,9 @@ impl History {
     pub fn definition_id(&self) -> u32 {
         let described = |column: &Column| {
             let is_date = self.effective_column() == Some(column);
-            let marks = [column.is_stored, column.ignore_changes, is_date].map(u8::from);
-            format!("{} {} {marks:?}", column.name, column.data_type).to_lowercase()
+            let [stored, ignored, date] = [column.is_stored, column.ignore_changes, is_date].map(u8::from);
+            let place = self.sequence_columns().position(|own| own == column).map_or(0, |at| at + 1);
+            format!("{} {} {stored} {ignored} {date} {place}", column.name, column.data_type).to_lowercase()
         };
         let mut lines: Vec<_> = self.event_columns().map(described).collect();
         lines.sort();

@@ -25,7 +25,7 @@ fn every_script_has_a_snapshot_on_every_target() {
     let run = histc(&out, "build objects.yaml --target spark,tsql,fabric --scripts all --out .");
     assert_eq!((run.status, run.stderr.as_str()), (0, ""));
 
-    let plain = ["create", "load", "merge", "delete", "preview", "audit", "rollback", "views"];
+    let plain = ["create", "load", "merge", "delete", "preview", "audit", "rollback", "views", "rejects"];
     let folders =
         [("_batch", &["create", "begin"][..]), ("erp_plain", &plain), ("erp_everything", &["create", "load"])];
     for target in ["spark", "tsql", "fabric"] {
@@ -87,4 +87,61 @@ fn without_deletion_vectors_every_new_delta_table_says_so() {
     // The batch table, the log, the record, and history as a run creates it and as a deployment does.
     assert_eq!(runner.matches("CREATE TABLE").count(), 5);
     assert_eq!(runner.matches("'delta.enableDeletionVectors' = 'false'").count(), 5);
+}
+
+/// An object with these lines under `HistorySettings`.
+fn with_settings(name: &str, settings: &[&str], more: &str) -> String {
+    let columns =
+        [("Id", "char(4), IsPrimaryKey: true"), ("V", "varchar(9)"), ("Seq", "bigint"), ("Made", "datetime2")];
+    let columns = columns.map(|(name, rest)| format!("{{SourceColumn: {name}, SourceDataType: {rest}}}")).join(", ");
+    let settings = settings.join(", ");
+    format!("---\nConnection: a\nSourceTable: {name}\nColumns: [{columns}]\nHistorySettings: {{{settings}}}\n{more}\n")
+}
+
+#[test]
+fn a_table_gets_the_sql_of_its_own_settings_and_no_other() {
+    let settings = [
+        ("SequenceColumns: Seq", "_events"),
+        ("DeletedWhen: V = 'gone'", "'gone'"),
+        ("MaxRejectedRows: 3", "_rejects"),
+        ("DeliveryChecks: {fresh: 'EXISTS (SELECT 1 FROM dbo.control AS c)'}", "dbo.control"),
+        ("MaxDeletePercent: 7, DeleteLimitFrom: 4321", "4321"),
+    ];
+    let chosen = |set: usize| settings.iter().enumerate().map(move |(at, own)| (set >> at & 1 == 1, own));
+    let object = |set: usize| {
+        let lines: Vec<_> = chosen(set).filter(|(is_chosen, _)| *is_chosen).map(|(_, (line, _))| *line).collect();
+        let as_of = if set & 1 == 1 { "FullAsOfQuery: SELECT s.Seq FROM dbo.state AS s" } else { "" };
+        with_settings(&format!("t{set}"), &lines, &format!("FullLandingTable: dbo.whole{set}\n{as_of}"))
+    };
+    let sets = 0..1 << settings.len();
+    let project = crate::common::folder(&[("a.yaml", &sets.clone().map(object).collect::<String>())]);
+    let run = histc(&project, "build a.yaml --target spark,tsql,fabric --scripts all --out .");
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    for target in ["spark", "tsql", "fabric"] {
+        for set in sets.clone() {
+            let text = fs::read_to_string(project.path().join(format!("{target}/a_t{set}/reconcile.sql"))).unwrap();
+            for (is_chosen, (line, trace)) in chosen(set) {
+                assert_eq!(text.contains(trace), is_chosen, "{line} in {target}/a_t{set}");
+            }
+        }
+    }
+}
+
+/// Another id would freeze the past of every feed at its first load after an upgrade.
+#[test]
+fn a_feeds_definition_id_is_the_released_one_until_it_is_redefined() {
+    let id = |settings: &[&str]| {
+        let project = crate::common::folder(&[("a.yaml", &with_settings("b", settings, ""))]);
+        assert_eq!(histc(&project, "build a.yaml --out .").status, 0);
+        let text = fs::read_to_string(project.path().join("spark/a_b/load.sql")).unwrap();
+        text.split("Row_Definition_Id <> ").nth(1).unwrap().split(' ').next().unwrap().to_owned()
+    };
+    let feed = ["SequenceColumns: Seq", "DeletedWhen: V = 'x'", "EffectiveDateColumn: Made"];
+    assert_eq!(id(&feed), "1319239177");
+    assert_eq!(
+        id(&[feed[0], "DeletedWhen: v='x'", feed[2], "FirstVersionFrom: batch", "MaxRejectedRows: 1"]),
+        id(&feed)
+    );
+    assert_ne!(id(&feed[..2]), id(&feed));
+    assert_ne!(id(&[feed[0], "DeletedWhen: V = 'y'", feed[2]]), id(&feed));
 }

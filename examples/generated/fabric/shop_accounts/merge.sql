@@ -127,7 +127,7 @@ BEGIN TRY
     ) AS h CROSS JOIN (
       SELECT MIN(Inserted_Batch_Execution_Id) AS first_event_batch, MAX(Inserted_Batch_Execution_Id) AS last_event_batch,
         MAX(CASE WHEN Row_Is_Undone = 1 THEN Inserted_Batch_Execution_Id END) AS undone_batch,
-        MAX(CASE WHEN Row_Definition_Id <> 805815056 THEN Inserted_Batch_Execution_Id END) AS last_of_another_definition
+        MAX(CASE WHEN Row_Definition_Id <> 141352307 THEN Inserted_Batch_Execution_Id END) AS last_of_another_definition
       FROM his.shop_accounts_events
     ) AS e
   ) AS p;
@@ -259,7 +259,7 @@ BEGIN TRY
     Row_Is_Undone
   ) VALUES (
     c.AccountId, c.Tier, c.ModifiedAt,
-    @this_batch, c._is_delete, 0, c._new_at, CONVERT(datetime2(6), '1900-01-01T00:00:00'), c._new_state, 805815056, 0
+    @this_batch, c._is_delete, 0, c._new_at, CONVERT(datetime2(6), '1900-01-01T00:00:00'), c._new_state, 141352307, 0
   );
 
   -- Make history agree with the events of those keys.

@@ -104,7 +104,7 @@ MERGE INTO his.erp_prices_events USING (WITH
       ) AS h CROSS JOIN (
         SELECT MIN(Inserted_Batch_Execution_Id) AS first_event_batch, MAX(Inserted_Batch_Execution_Id) AS last_event_batch,
           MAX(CASE WHEN Row_Is_Undone = 1 THEN Inserted_Batch_Execution_Id END) AS undone_batch,
-          MAX(CASE WHEN Row_Definition_Id <> 1624597293 THEN Inserted_Batch_Execution_Id END) AS last_of_another_definition
+          MAX(CASE WHEN Row_Definition_Id <> 1292160151 THEN Inserted_Batch_Execution_Id END) AS last_of_another_definition
         FROM his.erp_prices_events
       ) AS e
     ) CROSS JOIN batch
@@ -257,7 +257,7 @@ WHEN NOT MATCHED THEN INSERT (
   Row_Is_Undone
 ) VALUES (
   c.version.Sku, c.version.Price, c.version.`__$start_lsn`, c.version.`__$command_id`, c.version.`__$operation`, c.version.Committed,
-  c.batch_id, c.is_delete, 0, c.new_at, TIMESTAMP '1900-01-01 00:00:00Z', c.new_state, 1624597293, 0
+  c.batch_id, c.is_delete, 0, c.new_at, TIMESTAMP '1900-01-01 00:00:00Z', c.new_state, 1292160151, 0
 );
 
 -- Make history agree with the events, for every key that has events from after history's last batch, or that are being undone.
