@@ -14,6 +14,7 @@ mod output;
 mod plan;
 mod project;
 mod sql;
+mod trial;
 mod yaml;
 
 #[doc(hidden)]

@@ -14,6 +14,7 @@ pub mod run;
 mod spark;
 pub mod stamp;
 mod table;
+pub mod trial;
 mod tsql;
 mod views;
 
@@ -67,6 +68,7 @@ trait Backend: Sync {
     fn adoption(&self, adoption: &Adoption) -> Result<Statements, String>;
     fn needs(&self, migration: &Migration) -> bool;
     fn migration(&self, migration: &Migration) -> Statements;
+    fn trial(&self) -> &dyn trial::Trial;
     /// The target runs `way`.
     fn orchestration<'a>(&self, run: &'a Run<'a>, way: Orchestration) -> Vec<Output<'a>>;
 }

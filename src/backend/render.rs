@@ -77,6 +77,8 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "tsql/deploy/record.sql",
     "tsql/deploy/script.sql",
     "tsql/deploy/table.sql",
+    "tsql/trial.sql",
+    "tsql/trial_compare.sql",
     "tsql/procedures/load.sql",
     "tsql/procedures/load_all.sql",
     "tsql/procedures/log.sql",

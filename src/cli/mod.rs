@@ -9,6 +9,7 @@ mod explain;
 mod import;
 mod init;
 mod schema;
+mod test;
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
@@ -34,6 +35,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Build(build::Args),
+    Test(test::Args),
     Diff(diff::Args),
     Adopt(adopt::Args),
     Explain(explain::Args),
@@ -69,6 +71,7 @@ impl Command {
         match self {
             Command::Check(args) => check::run(&args),
             Command::Build(args) => build::run(&args),
+            Command::Test(args) => test::run(&args),
             Command::Diff(args) => diff::run(&args),
             Command::Adopt(args) => adopt::run(&args),
             Command::Explain(args) => explain::run(&args),

@@ -89,6 +89,7 @@ fn shape(of: &Shape) -> Value {
             json!({ "anyOf": [shape(item), { "type": "array", "minItems": 1, "items": shape(item) }] })
         }
         Shape::AnyNumber(item) => json!({ "anyOf": [shape(item), { "type": "array", "items": shape(item) }] }),
+        Shape::Rows => json!({ "type": ["string", "array", "object"], "items": { "type": "object" } }),
         Shape::Named(value) => json!({ "type": ["object", "null"], "additionalProperties": shape(value) }),
     }
 }

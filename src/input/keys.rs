@@ -22,6 +22,8 @@ pub enum Shape {
     DatePattern,
     /// SQL, or SQL per dialect.
     Filter,
+    /// A test's rows, or the path of a file of them.
+    Rows,
     Section(&'static Section),
     List(&'static Shape),
     OneOrMore(&'static Shape),
@@ -176,6 +178,8 @@ keys! {
     FULL_AS_OF = "FullAsOfQuery", Shape::Filter,
         "A SELECT of one row: the sequence up to which a feed's FullLandingTable is complete.";
 
+    TESTS = "Tests", Shape::List(&Shape::Section(&super::test_steps::TEST)), "Deliveries and what they must lead to, for histc test.";
+
     SINGLE_NOTEBOOK = "SingleNotebook", Shape::Flag, "True: write only the notebook that runs every load, and none per table.";
     AUTO_DEPLOY = "AutoDeploy", Shape::Flag, "True: each run first deploys what has changed, unless that rewrites a table.";
 }
@@ -193,7 +197,7 @@ pub static OBJECT: Section = Section {
         &[&FULL_LANDING_TABLE],
         POLICY,
         SPELLING,
-        &[&COLUMNS],
+        &[&COLUMNS, &TESTS],
     ],
     strangers: Strangers::Object,
 };

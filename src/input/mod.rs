@@ -2,6 +2,7 @@
 
 mod allow;
 pub mod columns;
+pub mod csv_rows;
 pub mod data_type;
 pub mod discover;
 pub mod dotted;
@@ -15,6 +16,7 @@ pub mod rules;
 pub mod safeguards;
 pub mod spelling;
 mod strangers;
+pub mod test_steps;
 
 use std::sync::Arc;
 

@@ -6,6 +6,7 @@ use super::columns::{self, Columns};
 use super::fields::Fields;
 use super::policy::{self, Deletes, Policy};
 use super::rules::{INEFFECTIVE_SETTING, INVALID_VALUE};
+use super::test_steps::{self, Fault, Test};
 use super::{Connection, dotted, keys};
 use crate::diagnostic::rule::Rule;
 use crate::diagnostic::{Located, Place, Report, quoted};
@@ -35,6 +36,7 @@ pub struct Object {
     pub history_table: Option<Located<Vec<String>>>,
     pub columns: Columns,
     pub policy: Policy,
+    pub tests: Vec<Result<Test, Fault>>,
     /// The warnings that its comments silence.
     pub allowed: Vec<&'static Rule>,
 }
@@ -87,6 +89,7 @@ pub fn read(root: &Node, defaults: &Policy, targets: &[Target], report: &mut Rep
         full_landing_table: None,
         columns: Columns { is_partial: true, ..Columns::default() },
         policy: Policy::default(),
+        tests: Vec::new(),
         allowed: Vec::new(),
     };
     if !object.is_active {
@@ -98,6 +101,7 @@ pub fn read(root: &Node, defaults: &Policy, targets: &[Target], report: &mut Rep
     object.full_landing_table =
         fields.get(&keys::FULL_LANDING_TABLE).and_then(|field| dotted::read(field, MOST_NAME_PARTS, report));
     warn_of_idle_safeguards(&object, report);
+    object.tests = fields.get(&keys::TESTS).map(|field| test_steps::read(field.node, report)).unwrap_or_default();
     let listed = if object.keeps_history {
         fields.require(&keys::COLUMNS, "object", &root.range, report)
     } else {

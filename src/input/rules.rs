@@ -25,6 +25,7 @@ pub static RULES: &[&Rule] = &[
     &CONFLICTING_DELETE_POLICY,
     &BLANK_FILTER,
     &FOLDED_COMMENT,
+    &super::test_steps::INVALID_TEST,
 ];
 
 pub static NOT_A_DEFINITION: Rule = Rule {

@@ -15,4 +15,5 @@ pub mod phrase;
 pub mod rollback;
 pub mod safeguards;
 pub mod transitions;
+pub mod trial;
 pub mod widening;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::graph::Reads;
 use super::naming::Naming;
-use super::{Checked, Environment, Project, Request, WithoutHistory, collisions, cycles, history, rules};
+use super::{Checked, Environment, Project, Request, WithoutHistory, collisions, cycles, history, rules, tested};
 use crate::diagnostic::rule::{Level, Rule};
 use crate::diagnostic::{Diagnostic, Failure, Place, Report, quoted};
 use crate::filter::Catalog;
@@ -135,7 +135,9 @@ pub fn gather(scope: &Scope, request: &Request, checked: &mut Checked) -> Result
     let (owners, histories): (Vec<_>, Vec<_>) = histories.into_iter().unzip();
     let reads = Reads::new(&histories);
     cycles::check(&owners, &reads, &mut findings);
+    let (tests, invalid_tests) = tested::check(&members, &histories, &settings, &targets, &mut findings);
 
+    checked.invalid_tests.extend(invalid_tests);
     checked.objects += members.iter().filter(|member| member.file.is_selected).count();
     if has_definitions {
         checked.projects.push(Project {
@@ -152,6 +154,7 @@ pub fn gather(scope: &Scope, request: &Request, checked: &mut Checked) -> Result
             connection_files: connection_files(&members, declared_in),
             histories,
             reads,
+            tests,
             without_history,
             selected: scope.selected.iter().map(|path| scope.relative(path)).collect(),
             targets,

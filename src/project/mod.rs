@@ -8,6 +8,9 @@ pub mod graph;
 mod history;
 pub mod naming;
 pub mod rules;
+pub mod scratch;
+mod test_rows;
+mod tested;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +24,7 @@ use crate::model::history::History;
 use crate::model::script::{Orchestration, Script};
 use crate::model::settings::{Lakehouse, Settings};
 use crate::model::target::Target;
+use crate::model::test::Test;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -37,6 +41,8 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     /// Errors in the project's other objects. They stop a build too, whose project-wide output covers every table.
     pub errors_elsewhere: Vec<Diagnostic>,
+    /// What is wrong with the selected objects' `Tests`, whether or not that warning is allowed.
+    pub invalid_tests: Vec<Diagnostic>,
     /// How many active objects the paths select.
     pub objects: usize,
     projects: Vec<Project>,
@@ -61,6 +67,8 @@ pub struct Project {
     /// Every active object that keeps history, by table name.
     pub histories: Vec<History>,
     pub reads: graph::Reads,
+    /// Those of the selected objects, each with an index into `histories`.
+    pub tests: Vec<(usize, Test)>,
     /// The other objects, by table name.
     pub without_history: Vec<WithoutHistory>,
     /// By table name, the files that declare its connection, spelt as `defined_in` is.

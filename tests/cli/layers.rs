@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "output",
     "diff",
     "import",
+    "trial",
     "cli",
 ];
 

@@ -11,3 +11,4 @@ mod import;
 mod layers;
 mod manifest;
 mod starting;
+mod test;

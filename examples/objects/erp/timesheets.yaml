@@ -18,3 +18,11 @@ Table:
       SourceDataType: varchar(30)
     - SourceColumn: Hours
       SourceDataType: decimal(4,2)
+  Tests:
+    - Name: only an open day loses hours
+      Steps:
+        - Tables:
+            dbo.calendar: ../../deliveries/2025-03-03/calendar.csv
+          Deliver: ../../deliveries/2025-03-03/erp_timesheets.csv
+        - Deliver: []
+          Live: [{ EntryId: 501, WorkDate: 2025-02-28, Hours: 8 }]

@@ -10,6 +10,7 @@ mod load;
 mod migrate;
 mod notebooks;
 mod runner;
+mod trial;
 mod values;
 
 use minijinja::{Value, context};
@@ -123,6 +124,10 @@ impl Backend for Spark {
 
     fn migration(&self, migration: &Migration) -> Statements {
         vec![migrate::script(migration)]
+    }
+
+    fn trial(&self) -> &dyn super::trial::Trial {
+        self
     }
 
     fn orchestration<'a>(&self, run: &'a Run<'a>, way: Orchestration) -> Vec<Output<'a>> {

@@ -11,6 +11,7 @@ mod load;
 mod migrate;
 mod procedures;
 mod respelling;
+mod trial;
 mod values;
 
 use minijinja::{Value, context};
@@ -137,6 +138,10 @@ impl Backend for Tsql {
 
     fn migration(&self, migration: &Migration) -> Statements {
         vec![migrate::script(migration)]
+    }
+
+    fn trial(&self) -> &dyn super::trial::Trial {
+        self
     }
 
     fn orchestration<'a>(&self, run: &'a Run<'a>, _: Orchestration) -> Vec<Output<'a>> {

@@ -22,7 +22,7 @@ const PATH: &str = "procedures.sql";
 const BATCH_ID: &str = "@BatchId";
 
 // No table's procedure has these names: a table's name has a `_` after its prefix.
-const LOAD_ALL: &str = "load_all";
+pub const LOAD_ALL: &str = "load_all";
 const LOG_FAILURE: &str = "log_failed_load";
 
 pub fn file<'a>(run: &'a Run<'a>) -> Output<'a> {

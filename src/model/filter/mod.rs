@@ -17,7 +17,7 @@ use super::table::Table;
 use super::target::Target;
 
 /// A filter that can be printed for each target that it was analysed for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Filter {
     /// In the query's order. Empty for a source filter that is a condition.
     pub returns: Vec<Returned>,
@@ -33,7 +33,7 @@ pub struct Filter {
     pub text_length: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Returned {
     /// An index into the own table's columns. The query returns it under that column's name in history.
     pub column: usize,

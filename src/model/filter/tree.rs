@@ -8,7 +8,7 @@ use crate::model::data_type::DataType;
 use crate::model::table::{Table, TableName};
 use crate::model::target::Dialect;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tree {
     pub dialect: Dialect,
     /// From every level, each after those that it reads.
@@ -20,13 +20,13 @@ pub struct Tree {
     pub names: Vec<(String, Range<usize>)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Root {
     Query(Query),
     Condition(Expr),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Cte {
     pub name: String,
     pub query: Query,
@@ -37,7 +37,7 @@ pub struct Cte {
 /// An index into [`Tree::sources`].
 pub type SourceId = usize;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub relation: Relation,
     /// Differs from that of every other source that is visible from here.
@@ -49,7 +49,7 @@ pub struct Source {
     pub range: Range<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Relation {
     /// The row that a condition is asked about.
     Row,

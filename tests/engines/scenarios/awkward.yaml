@@ -34,7 +34,6 @@ variants:
     columns: {Row_Key: int, effective: int, Problem: varchar(5), next_start: varchar(5), started: varchar(5)}
     settings: {BronzeDeleteFilterQuery: SELECT 1 AS effective}
   128 characters:
-    selftest: [tsql]
     columns:
       ? !text [[k, 128]]
       : int

@@ -51,7 +51,6 @@ steps:
   - {define: {arguments: [--batch-id, 2]}, batch: same, deliver: [], refused: has already deleted from}
 ---
 name: a later batch dated earlier still counts as later
-selftest: [tsql]
 steps:
   - {batches: [{id: 1, at: t5}, {id: 2, at: t1}], deliver: [[1, a]]}
   - {define: {arguments: [--batch-id, 1]}, batch: same, deliver: [[1, b]], refused: was last changed by batch 2}

@@ -1,0 +1,69 @@
+//! An object's `Tests`, and rows whose values are known to fit their columns.
+
+use std::sync::Arc;
+
+use super::data_type::DataType;
+use super::table::{Column, HISTORY_COLUMNS, Table};
+
+pub const TEXT: DataType = DataType::Text { length: None, unicode: true, fixed: false };
+
+#[derive(Debug)]
+pub struct Test {
+    pub name: String,
+    pub steps: Vec<Step>,
+}
+
+/// One batch.
+#[derive(Debug)]
+pub struct Step {
+    /// By their place among the inputs of the object's `Scratch`. The first step has them all.
+    pub tables: Vec<(usize, Rows)>,
+    pub delivery: Rows,
+    /// Phrases of the refusal, if one is expected.
+    pub refused: Vec<String>,
+    pub changes: Vec<(&'static str, u64)>,
+    /// The rows that give the same columns are together. If there are several such, each gives the key.
+    pub live: Option<Vec<Rows>>,
+}
+
+/// In the spelling of [`super::plain`]. None is NULL.
+pub type Cell = Option<String>;
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    pub fields: Vec<Field>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub data_type: DataType,
+    /// Of a timestamp that has none. None is the session's.
+    pub zone: Option<Arc<str>>,
+}
+
+impl Field {
+    pub fn in_utc(name: &str, data_type: DataType) -> Field {
+        Field { name: name.to_owned(), data_type, zone: Some("UTC".into()) }
+    }
+
+    /// As history holds the column.
+    pub fn stored(column: &Column) -> Field {
+        Field { name: column.name.clone(), data_type: column.data_type, zone: column.spelling.time_zone.clone() }
+    }
+
+    /// With room for a value that is too long, which it is the load's job to refuse.
+    pub fn unbounded(self) -> Field {
+        let data_type = match self.data_type {
+            DataType::Text { .. } => TEXT,
+            DataType::Binary { .. } => DataType::Binary { length: None },
+            other => other,
+        };
+        Field { data_type, ..self }
+    }
+
+    pub fn of_history(table: &Table) -> Vec<Field> {
+        table.stored().map(Field::stored).chain(HISTORY_COLUMNS.map(|(name, own)| Field::in_utc(name, own))).collect()
+    }
+}

@@ -1,0 +1,138 @@
+//! Runs a suite with the user's `spark-submit` or `sqlcmd`, and passes its report on.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use crate::backend::trial;
+use crate::diagnostic::{Failure, printable};
+use crate::plan::trial::{DETAIL, FAILED, PASSED, SAID, Suite};
+
+/// Of what the client prints beside the report.
+const LAST_LINES: usize = 25;
+const LONGEST_OTHER_LINE: usize = 400;
+
+/// In the name of a setting or variable, each shows that its value is secret.
+const SECRET_WORDS: [&str; 7] = ["password", "passwd", "pwd=", "secret", "token", ".key", "credential"];
+
+/// Whether every test passed. It is a failure if the report does not end in a count of them all.
+pub fn run(suite: &Suite, arguments: &[OsString], mut say: impl FnMut(&str)) -> Result<bool, Failure> {
+    let client = trial::client(suite.target);
+    let program = client.program;
+    let cannot_write = |error: io::Error| Failure(format!("cannot write a temporary file: {error}"));
+    let folder = tempfile::tempdir().map_err(cannot_write)?;
+    let file = folder.path().join(client.file);
+    fs::write(&file, trial::file(suite)).map_err(cannot_write)?;
+
+    let cannot_run = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => Failure(format!(
+            "there is no {program} on the PATH; install it, or give --out DIR and run {} on the warehouse yourself",
+            client.file
+        )),
+        _ => Failure(format!("cannot run {program}: {error}")),
+    };
+    let (output, writer) = io::pipe().map_err(cannot_run)?;
+    // A prompt for a password would not be seen.
+    let mut child = Command::new(program)
+        .args((client.arguments)(file.into(), arguments))
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone().map_err(cannot_run)?)
+        .stderr(writer)
+        .spawn()
+        .map_err(cannot_run)?;
+
+    let secrets = secrets(arguments.iter().map(|argument| argument.to_string_lossy().into()), variables());
+    let (mut others, mut last_said, mut failed) = (VecDeque::new(), None, None);
+    for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        // Spark's progress bar returns to the start of the line.
+        let line = line.trim_end().rsplit('\r').next().unwrap_or_default();
+        let shown = printable(&secrets.iter().fold(line.to_owned(), |line, secret| line.replace(secret, "***")));
+        if [SAID, PASSED, FAILED, DETAIL].iter().any(|mark| line.starts_with(mark)) {
+            say(&shown);
+            failed = failed.or(failures(line, suite.cases.len()));
+            last_said = Some(line.to_owned());
+        } else if !line.is_empty() && !line.starts_with("\tat ") {
+            others.push_back(shown.chars().take(LONGEST_OTHER_LINE).collect::<String>());
+            others.drain(..others.len().saturating_sub(LAST_LINES));
+        }
+    }
+    let status = child.wait().map_err(cannot_run)?;
+    match (failed, last_said) {
+        (Some(0), _) if status.success() => Ok(true),
+        (Some(1..), _) => Ok(false),
+        (_, Some(line)) if line.starts_with(&format!("{SAID}cannot ")) => {
+            Err(Failure("the tests did not finish".into()))
+        }
+        (_, said) => {
+            let left = said.map(|_| format!(" If the schema {} is still there, drop it.", suite.schema));
+            let others = Vec::from(others).join("\n");
+            let ending = if others.is_empty() { String::new() } else { format!(" Its last lines were:\n{others}") };
+            Err(Failure(format!(
+                "{program} ended ({status}) without a full report.{}{ending}",
+                left.unwrap_or_default()
+            )))
+        }
+    }
+}
+
+/// From the last line of a report of `count` tests.
+fn failures(line: &str, count: usize) -> Option<usize> {
+    let (passed, failed) = line.strip_prefix(SAID)?.strip_suffix(" failed")?.split_once(" passed, ")?;
+    let (passed, failed) = (passed.parse::<usize>().ok()?, failed.parse().ok()?);
+    (count.checked_sub(passed) == Some(failed)).then_some(failed)
+}
+
+fn variables() -> impl Iterator<Item = String> {
+    let shown = |(name, value): (OsString, OsString)| format!("{}={}", name.to_string_lossy(), value.to_string_lossy());
+    env::vars_os()
+        .map(shown)
+        .filter(|pair| pair.split('=').next().is_some_and(|name| name.to_lowercase().contains("password")))
+}
+
+/// What a client must not be seen to repeat, the longest first.
+fn secrets(arguments: impl Iterator<Item = String>, variables: impl Iterator<Item = String>) -> Vec<String> {
+    let (mut secrets, mut follows) = (Vec::new(), false);
+    for argument in arguments.chain(variables) {
+        let lower = argument.to_ascii_lowercase();
+        let named = SECRET_WORDS.iter().filter_map(|word| lower.find(word)).min();
+        // sqlcmd's password, and its two options for a new one.
+        let attached = ["-P", "-z", "-Z"].iter().find_map(|flag| argument.strip_prefix(flag));
+        let value = named.and_then(|at| argument[at..].split_once('=')).map(|(_, value)| value);
+        let in_address = argument.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@')?.0.split_once(':'));
+        let found = [
+            follows.then_some(&*argument),
+            attached,
+            value,
+            value.and_then(|value| value.split([';', '&', ' ']).next()),
+        ];
+        secrets
+            .extend(found.into_iter().chain([in_address.map(|(_, password)| password)]).flatten().map(str::to_owned));
+        follows = attached == Some("") || argument.starts_with("--") && named.is_some() && value.is_none();
+    }
+    secrets.retain(|secret| !secret.is_empty());
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.dedup();
+    secrets
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_password_is_found_however_it_is_given() {
+        for arguments in [
+            "-S db -P hunter2 -d his",
+            "-Phunter2",
+            "--password hunter2",
+            "--password=hunter2",
+            "--conf spark.hadoop.fs.azure.account.key.lake=hunter2",
+            "--conf url=jdbc:sqlserver://db;user=me;Password=hunter2",
+            "--repositories https://me:hunter2@example.com/maven",
+        ] {
+            let found = super::secrets(arguments.split(' ').map(str::to_owned), std::iter::empty());
+            assert_eq!(found, ["hunter2"], "{arguments}");
+        }
+    }
+}

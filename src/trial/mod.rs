@@ -1,0 +1,39 @@
+//! `histc test`: the cases of an object's `Tests` and histc's own, and the client that runs them.
+
+pub mod client;
+mod definition;
+mod expectations;
+mod objects;
+mod own;
+mod player;
+mod scenario;
+mod values;
+
+pub use objects::cases as cases_of_objects;
+pub use own::cases as own_cases;
+
+use crate::backend;
+use crate::model::history::History;
+use crate::model::script::Script;
+use crate::model::settings::Settings;
+use crate::model::target::Target;
+use crate::project::scratch::Scratch;
+
+/// One that no other run has.
+pub fn new_schema() -> String {
+    format!("histc_test_{:012x}", fastrand::u64(..1 << 48))
+}
+
+fn scratch(schema: &str, case: usize) -> Scratch {
+    Scratch::new(schema, format!("t{case}"))
+}
+
+/// What `histc build` writes.
+fn script(history: &History, settings: &Settings, target: Target, script: Script) -> String {
+    backend::table_files(history, settings, target, &[script]).into_values().next().expect("the table has the script")
+}
+
+/// What opens each of its refusals.
+fn refusal_opening(history: &History) -> String {
+    format!("histc: {}: ", history.table.history)
+}
