@@ -17,7 +17,9 @@ macro_rules! embedded {
 const SCENARIOS: &[(&str, &str)] = embedded![
     "awkward",
     "batches",
+    "deliveries",
     "effective_dates",
+    "feeds",
     "filter_names",
     "landing",
     "loading",

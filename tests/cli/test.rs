@@ -121,6 +121,7 @@ fn a_csv_file_in_any_spelling_gives_the_rows_of_a_list() {
 #[test]
 fn no_configured_table_is_named() {
     let settings = "\
+# histc: allow(unknown-function)
 HistorySettings:
   SourceFilterQuery: Id IN (SELECT Id FROM real.allowed(1)) OR Id IN (SELECT Id FROM real.erp_other)
   BronzeDeleteFilterQuery: SELECT Note FROM real.erp_orders WHERE Id IN (SELECT Id FROM real.others_current)

@@ -2,7 +2,7 @@ name: bad rows are set aside, and their keys are neither changed nor deleted
 columns: {id: int, n: int, v: {type: varchar(3), IsNullable: false}}
 settings: {MaxRejectedRows: 5}
 variants:
-  in one step: {quick: [spark41]}
+  in one step: {quick: [spark41], selftest: all}
   in two steps: {run: [delete, merge]}
 steps:
   - deliver: [[1, 1, a], [2, 1, a], [3, 1, a], [4, 1, a], [5, 1, a]]
@@ -22,6 +22,7 @@ steps:
       - [2, id = 6, v is not a valid varchar(3), 6, 2, long]
 ---
 name: MaxRejectedRows counts rows, and a refused load leaves the rejects
+selftest: [tsql, fabric]
 columns: {id: int, n: int, m: int}
 settings: {MaxRejectedRows: 2}
 steps:
@@ -50,6 +51,7 @@ steps:
   - {batch: same, deliver: [[1, 1], [2, 1]], history: *undone, rejects: [*first]}
 ---
 name: a key that cannot be read refuses a load that can delete
+selftest: [tsql]
 columns: {id: int, n: int}
 variants:
   the whole table: {settings: {MaxRejectedRows: 9}}
@@ -126,6 +128,7 @@ steps:
   - {deliver: [[1, why, 300, 2025-01-31]], history: [], rejects: [[1, id = 1, is not a valid tinyint, 1, why, 300, 2025-01-31]]}
 ---
 name: rejects.sql lists every bad value of any table
+selftest: all
 columns: {id: int, n: int, v: {type: varchar(3), IsNullable: false}}
 settings: {SourceFilterQuery: "v IS NULL OR v <> 'out'"}
 steps:
@@ -198,6 +201,7 @@ steps:
   - {deliver: [], history: unchanged}
 ---
 name: an empty delivery is refused where a fixed scope would delete
+selftest: all
 columns: {id: int, n: int}
 settings: {AllowEmptyDelivery: false, BronzeDeleteFilterQuery: SELECT 1 AS n}
 steps:
@@ -205,6 +209,7 @@ steps:
   - {deliver: [], refused: the delivery is empty}
 ---
 name: MaxDeletePercent applies from DeleteLimitFrom deletes
+selftest: [tsql]
 settings: {MaxDeletePercent: 10, DeleteLimitFrom: 3}
 steps:
   - deliver: !keys [1, 5, a]
@@ -238,6 +243,7 @@ name: a load is refused by the name of a delivery check that is not true
 columns: {id: int, n: int, seq: int}
 variants:
   a snapshot:
+    selftest: all
     settings: &checked
       SourceFilterQuery: n IS NULL OR n <> 0
       MaxRejectedRows: 1
@@ -265,7 +271,7 @@ columns: {id: int, v: {type: varchar(3), IsNullable: false}, gone: {type: bit, I
 variants:
   the whole table: {settings: {DeletedWhen: gone = 1}}
   out of scope: {settings: {DeletedWhen: gone = 1, BronzeDeleteFilterQuery: "SELECT 'z' AS v"}}
-  no other deletes: {settings: {DeletedWhen: gone = 1, BronzeSkipDelete: true}}
+  no other deletes: {settings: {DeletedWhen: gone = 1, BronzeSkipDelete: true}, selftest: [tsql, fabric]}
   in two steps: {settings: {DeletedWhen: gone = 1, BronzeSkipDelete: true}, run: [delete, merge]}
 steps:
   - deliver: [[1, a, 0], [2, a, ~], [3, a, 0], [4, a, 1]]
@@ -346,6 +352,7 @@ steps:
   - {rollback: 2, rejects: []}
 ---
 name: the full table may be the landing table
+selftest: all
 object: {FullLandingTable: <landing>}
 settings: {BronzeSkipDelete: true, DeliveryChecks: {some rows: (SELECT COUNT(*) FROM <landing>) > 0}}
 steps:

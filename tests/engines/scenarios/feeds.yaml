@@ -86,6 +86,7 @@ steps:
       - [21, c, 1, 0, "2025-01-01T00:00:00.943Z", high, 1, 0]
 ---
 name: a watermark extract, with windows that overlap, a late row and two changes in one tick
+selftest: [tsql, fabric]
 quick: [spark35]
 columns: {id: int, v: varchar(10), modified: datetime2(3)}
 settings: {SequenceColumns: modified, EffectiveDateColumn: modified}
@@ -113,6 +114,7 @@ steps:
       - [4, c, d30, 1, 0, 0, d30]
 ---
 name: SQL Server CDC, whose binary sequence compares as unsigned bytes
+selftest: [tsql, fabric]
 columns:
   id: int
   v: varchar(10)
@@ -158,6 +160,7 @@ steps:
       - [3, b, 2, 2, d20, t2, 1, 1]
 ---
 name: Delta's change data feed, ordered by a number and a text
+selftest: all
 columns:
   id: int
   v: varchar(10)
@@ -376,6 +379,7 @@ steps:
       - [9, b, 2, 0, t2, high, 1, 0]
 ---
 name: a tie is refused in one delivery, and goes to the later batch in two
+selftest: [tsql, fabric]
 columns: {id: int, v: varchar(10), seq: int, gone: {type: bit, IsStored: false}}
 settings: {SequenceColumns: seq, DeletedWhen: gone = 1}
 steps:
@@ -398,6 +402,7 @@ steps:
   - {deliver: [[1, a, 1, 0], [2, a, 1, 0], [3, a, 1, 0]], history: unchanged, events: unchanged}
 ---
 name: new events need a batch that is later in id and date
+selftest: [tsql]
 columns: {id: int, v: varchar(10), seq: int}
 settings: {SequenceColumns: seq}
 steps:
@@ -737,6 +742,7 @@ steps:
   - {rollback: current, history: *fed}
 ---
 name: a marked event is never a replay
+selftest: [tsql, fabric]
 columns: {id: int, v: varchar(10), seq: {type: int, IsStored: false}}
 settings: {SequenceColumns: seq}
 object: {FullLandingTable: dbo.full_<name>, FullAsOfQuery: SELECT MAX(seq) AS seq FROM <landing>}

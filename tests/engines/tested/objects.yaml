@@ -67,3 +67,26 @@ Tests:
       - Deliver: [{<<: *note, At: "2025-03-04T10:00:00+02:00", "it's": "NULL", Raw: null}]
         Changes: {reinstate: 1}
         Live: [{id: 0f8fad5b-d9cb-469f-a165-70867728950e, At: 2025-03-04T08:00:00Z, "it's": "NULL", Raw: ~}]
+---
+Connection: erp
+SourceTable: rates
+HistorySettings:
+  SequenceColumns: Lsn
+  DeletedWhen: Operation = 1
+  MaxRejectedRows: 1
+  DeliveryChecks:
+    few are set aside: (SELECT COUNT(*) FROM his.erp_rates_rejects) < 1
+Columns:
+  - {SourceColumn: Id, SourceDataType: int, IsPrimaryKey: true}
+  - {SourceColumn: Rate, SourceDataType: int}
+  - {SourceColumn: Lsn, SourceDataType: int, IsStored: false}
+  - {SourceColumn: Operation, SourceDataType: int, IsStored: false}
+Tests:
+  - Name: a feed sets a bad event aside, in tables of the test's own
+    Steps:
+      - Deliver: [{Id: 1, Rate: 6, Lsn: 2}, {Id: 1, Rate: 5, Lsn: 1}, {Id: 2, Rate: 7, Lsn: 3}]
+      - Deliver: [{Id: 2, Lsn: 4, Operation: 1}, {Id: 1, Rate: high, Lsn: 5}]
+        Changes: {insert: 0, update: 0, delete: 1}
+        Live: [{Id: 1, Rate: 6}]
+      - Deliver: []
+        Refused: few are set aside
