@@ -116,7 +116,12 @@ impl History {
             }
             DeliveryKind::Extract { .. } => return None,
         };
-        Some(History { table: Arc::new(table), delivery, full_landing: None, ..self.clone() })
+        let mut full = History { table: Arc::new(table), delivery, full_landing: None, ..self.clone() };
+        // An extract has no sequence or date, so a check of those, such as their freshness, is about the feed alone.
+        let is_of_feed =
+            |(_, check): &(Target, Arc<Filter>)| check.landing_columns.iter().any(|at| self.places_events(*at));
+        full.safeguards.checks.retain(|(_, check)| !check.0.iter().any(is_of_feed));
+        Some(full)
     }
 }
 

@@ -390,3 +390,16 @@ steps:
     migrate: run
     deliver: [[1, 1, y]]
     rejects: [[2, id = 1, is not a valid, 1, x, ~], [3, id = 1, is not a valid, 1, 1, y]]
+---
+name: a feed's full load keeps its checks, but not those of the sequence
+settings:
+  SequenceColumns: seq
+  DeliveryChecks:
+    fresh: (SELECT MAX(l.seq) FROM <landing> AS l) > 5
+    enough: (SELECT COUNT(*) FROM <landing> AS l) > 1
+columns: {id: int, v: varchar(10), seq: int}
+object: {FullLandingTable: dbo.full_<name>, FullAsOfQuery: SELECT 20}
+steps:
+  - {deliver: [[1, a, 1], [2, a, 1]], refused: the delivery check fresh is not true}
+  - {full: [[1, a]], refused: the delivery check enough is not true}
+  - {full: [[1, a], [2, a]], history: !keys [1, 2, a, 20, 3, 0, low, high, 1, 0]}
