@@ -22,6 +22,14 @@ pub struct Progress<'a> {
     pub batch: Option<[Sql; 2]>,
 }
 
+/// How a target is best made to change history.
+pub struct Style {
+    /// A table or step that has at least the versions of the keys in `own_events`.
+    pub history: Sql,
+    /// Whether an UPDATE also sets each column to the value that it has.
+    pub carries: bool,
+}
+
 /// The name under which a statement has what `FullAsOfQuery` returns for a column.
 pub fn as_of(table: &TableSql, column: usize) -> String {
     format!("as_of_{}", table.history.sequence().iter().take_while(|at| **at != column).count() + 1)
@@ -150,9 +158,10 @@ pub fn insertion(table: &TableSql, batch_id: Sql, value: impl Fn(&Column) -> Sql
 }
 
 /// Up to `steps`, which has a history row and what to do with it: `add`, `change`, `remove` or nothing. It follows a step
-/// `own_events`, which has every event of some keys, and `history` has at least those keys' versions.
-pub fn steps(table: &TableSql, history: &Sql) -> Sql {
-    render_steps(table, context! { pending => history, has_events => same_key(table, "k", "h"), differs => () })
+/// `own_events`, which has every event of some keys.
+pub fn steps(table: &TableSql, style: &Style) -> Sql {
+    let own = context! { pending => &style.history, has_events => same_key(table, "k", "h"), differs => () };
+    render_steps(table, style.carries, own)
 }
 
 /// The condition that the step `c` is about the history row `h`. No two versions that a key ever has share all of these.
@@ -162,13 +171,15 @@ pub fn same_version(table: &TableSql) -> Sql {
 }
 
 /// The clauses of a MERGE for the steps `change` and `add`.
-pub fn writes(table: &TableSql) -> Sql {
+pub fn writes(table: &TableSql, style: &Style) -> Sql {
+    let kept =
+        table.history.table.stored().filter(|column| style.carries && !column.is_key).map(|column| table.name(column));
     let changed = ["Updated_Batch_Execution_Id", "Row_End_Date", "Row_Is_Latest", "Row_Is_Deleted"];
     let declared = Sql::filled(table.history.table.stored().map(|column| table.stored("c", column)));
     let own = Sql::filled(HISTORY_COLUMNS.map(|(name, _)| sql!("c.{name}")));
     sql!(
         "WHEN MATCHED THEN UPDATE SET\n  {}\nWHEN NOT MATCHED AND c.{}step = 'add' THEN INSERT (\n  {}\n) VALUES (\n  {}\n)",
-        Sql::filled(changed.map(|name| sql!("{name} = c.{name}"))).hanging(),
+        Sql::filled(kept.chain(changed.map(|name| sql!("{name}"))).map(|name| sql!("{name} = c.{name}"))).hanging(),
         table.helper,
         table.inserted().hanging(),
         sql!("{declared},\n{own}").hanging()
@@ -184,13 +195,18 @@ pub fn audited_steps(table: &TableSql) -> Sql {
     let differs = (!side("e").is_empty()).then(|| {
         sql!("e.Row_Definition_Id = {} AND {}", table.history.definition_id(), backend.differ(side("e"), side("h")))
     });
-    render_steps(table, context! { pending => (), differs })
+    render_steps(table, false, context! { pending => (), differs })
 }
 
-fn render_steps(table: &TableSql, own: Value) -> Sql {
+fn render_steps(table: &TableSql, carries: bool, own: Value) -> Sql {
     let either = |column: &Column| {
         let (wanted, stored) = (table.stored("e", column), table.stored("h", column));
-        if column.is_key { table.named(sql!("COALESCE({wanted}, {stored})"), column) } else { wanted }
+        let value = match (column.is_key, carries) {
+            (true, _) => sql!("COALESCE({wanted}, {stored})"),
+            (false, true) => sql!("CASE WHEN h.Row_Effective_Date IS NULL THEN {wanted} ELSE {stored} END"),
+            (false, false) => wanted,
+        };
+        table.named(value, column)
     };
     let common = context! {
         timed => "timed",

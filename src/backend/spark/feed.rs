@@ -2,7 +2,7 @@
 
 use minijinja::{Value, context};
 
-use super::{TARGET, columns, values};
+use super::{TARGET, columns, load, values};
 use crate::backend::feed::{self, Progress};
 use crate::backend::filters::as_returned;
 use crate::backend::fragment::{Sql, sql};
@@ -80,11 +80,12 @@ pub fn insertion(table: &TableSql) -> Sql {
 
 /// The statement that changes history, in a load and in a rollback.
 pub fn apply(table: &TableSql) -> String {
+    let style = feed::Style { history: sql!("own_history"), carries: load::is_carried(table) };
     let own = context! {
         key => table.each_key(", ", |key| table.stored("e", key)),
-        steps => feed::steps(table, &sql!("own_history")),
+        steps => feed::steps(table, &style),
         same_version => feed::same_version(table),
-        writes => feed::writes(table),
+        writes => feed::writes(table, &style),
     };
     render("spark/feed_apply.sql", context! { ..own, ..table.context() })
 }

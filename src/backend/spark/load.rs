@@ -23,6 +23,10 @@ use crate::plan::{guards, safeguards};
 /// the planning costs more than the shuffle that it saves.
 const MOST_CARRIED_COLUMNS: usize = 64;
 
+pub fn is_carried(table: &TableSql) -> bool {
+    table.history.table.stored().count() <= MOST_CARRIED_COLUMNS
+}
+
 /// What the scripts of one table's load have in common.
 pub struct Loads<'a> {
     table: &'a TableSql<'a>,
@@ -204,7 +208,7 @@ impl<'a> Loads<'a> {
         }
         if load.asks(OfChange::LastBatch) {
             let scoped_by = self.scoped_by(load);
-            let (carried, stored) = (self.carried(), table.history.table.columns.iter().enumerate());
+            let (carried, stored) = (is_carried(table), table.history.table.columns.iter().enumerate());
             let read =
                 stored.filter(|(at, column)| scoped_by.contains(at) || carried && column.is_stored && !column.is_key);
             let read = read.map(|(_, column)| table.stored("h", column)).chain([sql!("h.Inserted_Batch_Execution_Id")]);
@@ -216,10 +220,6 @@ impl<'a> Loads<'a> {
             facts.push(sql!("d.{}copies IS NOT NULL AS is_flagged", table.helper));
         }
         facts
-    }
-
-    fn carried(&self) -> bool {
-        self.table.history.table.stored().count() <= MOST_CARRIED_COLUMNS
     }
 
     /// The columns, other than the key's, by which a row is in scope.
@@ -236,7 +236,7 @@ impl<'a> Loads<'a> {
         let scoped_by = self.scoped_by(load);
         let match_guards = (!scoped_by.is_empty()).then(|| guards::unread_latest_row(&scoped_by));
         let match_guards: Vec<_> = match_guards.into_iter().chain([guards::outdated_copy()]).collect();
-        let kept = table.history.table.stored().filter(|column| !column.is_key && self.carried());
+        let kept = table.history.table.stored().filter(|column| !column.is_key && is_carried(table));
         let new_values = table.history.table.stored().map(|column| table.stored("c.version", column));
         let repeated = |column: &&Column| {
             let value = if column.is_key { sql!("min({})", table.landed("d", column)) } else { sql!("NULL") };

@@ -56,12 +56,13 @@ pub fn versions(table: &TableSql) -> [Sql; 2] {
 /// What a load and a rollback both print.
 pub fn context(table: &TableSql) -> Value {
     let [versions, version_columns] = versions(table);
+    let style = feed::Style { history: table.owned(Owned::History), carries: false };
     context! {
         progress => feed::progress(table),
         versions,
         version_columns,
-        version_steps => feed::steps(table, &table.owned(Owned::History)),
-        version_writes => feed::writes(table),
+        version_steps => feed::steps(table, &style),
+        version_writes => feed::writes(table, &style),
         same_version => feed::same_version(table),
         is_own_event => feed::same_key(table, "c", "e"),
     }
