@@ -65,7 +65,7 @@ fn in_one_line(filter: &Filter, history: &History, target: Target) -> String {
     let landing = quote::table(target, &history.table.landing);
     let printed =
         filter::print(filter, target, &Surroundings { delivery: &landing, row: "", reserved: &[], landings: &[] });
-    let line = printed.body.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = printed.body.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "");
     let shown: String = line.chars().take(LONGEST_SHOWN_FILTER).collect();
     if shown == line && printed.ctes.is_empty() { line } else { shown + " (in full below)" }
 }

@@ -8,7 +8,8 @@ own_events AS (SELECT e.* FROM {{ events }} AS e WHERE EXISTS ({{ is_pending }})
 {{ version_steps }}
 {{ insert_into(versions) }} SELECT * FROM steps WHERE {{ helper }}step IS NOT NULL;
 -- A version that is added can start where one that is removed did, so those go first.
-DELETE h FROM {{ history }} AS h WHERE EXISTS (SELECT 1 FROM {{ versions }} AS c WHERE c.{{ helper }}step = 'remove' AND {{ same_version }});
+MERGE INTO {{ history }} AS h USING {{ versions }} AS c ON {{ same_version }}
+WHEN MATCHED AND c.{{ helper }}step = 'remove' THEN DELETE;
 MERGE INTO {{ history }} AS h USING {{ versions }} AS c ON {{ same_version }}
 {{ version_writes }};
 {%- endmacro %}

@@ -97,7 +97,8 @@ fn order_of_copies(table: &TableSql) -> Sql {
     let newest = table.history.effective_column().map(|column| sql!("{} DESC", table.landed("d", column)));
     let others = table.history.table.stored().filter(|column| !column.is_key || is_loose(column.data_type));
     let first = [sql!("d.{}problem DESC", table.helper)].into_iter().chain(newest);
-    Sql::filled(first.chain(others.map(|column| table.landed("d", column))))
+    let flag = table.history.deleted_when.iter().map(|_| sql!("d.{}is_delete", table.helper));
+    Sql::filled(first.chain(others.map(|column| table.landed("d", column))).chain(flag))
 }
 
 /// What a filter's row `l` has for a column, fit to compare with it, and whether reading it can fail.

@@ -36,7 +36,7 @@ pub fn compared(
     load: &Load,
     speller: &Speller,
     gate: &str,
-    of_bad_rows: Vec<Sql>,
+    of_bad_rows: &[(&str, Sql)],
 ) -> Value {
     let (history, helper, is_preview) = (table.history, &table.helper, load.purpose == Purpose::Preview);
     let version = |value: &dyn Fn(&Column) -> Sql| {
@@ -46,7 +46,7 @@ pub fn compared(
     let of_events = [("floor", "since"), ("is_delete", "is_delete"), ("new_at", "new_at"), ("new_state", "new_state")];
     let of_events: Vec<_> =
         of_events.iter().filter(|_| !is_preview).map(|(own, name)| sql!("e.{helper}{own} AS {name}")).collect();
-    let unset = ["NULL AS reason", "NULL AS landed"].iter().take(of_bad_rows.len()).map(|own| sql!("{own}"));
+    let unset = of_bad_rows.iter().map(|(name, _)| sql!("NULL AS {name}"));
     let facts: Vec<_> =
         [version(&|column| table.stored("e", column))].into_iter().chain(of_events.clone()).chain(unset).collect();
     let facts_of_bad_row =
@@ -70,7 +70,7 @@ pub fn compared(
         stored_types => columns::stored_types(table, &no_facts),
         event_types => columns::stored_types(&TableSql::new(&events, table.settings, TARGET), &no_facts),
         facts => Sql::filled(facts),
-        facts_of_bad_row => Sql::filled(facts_of_bad_row.chain(of_bad_rows)),
+        facts_of_bad_row => Sql::filled(facts_of_bad_row.chain(of_bad_rows.iter().map(|(_, value)| value.clone()))),
     }
 }
 

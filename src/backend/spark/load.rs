@@ -1,6 +1,5 @@
 //! A load's statements. Each is one MERGE, whose source holds every guard.
 
-use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::values::{self, is_loose, matched};
@@ -8,7 +7,6 @@ use super::{TARGET, batch_fact, columns, delivery, feed};
 use crate::backend::filters::Filters;
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::phrases::{Speller, unknown};
-use crate::backend::rejects;
 use crate::backend::render::render;
 use crate::backend::table::TableSql;
 use crate::model::table::Column;
@@ -29,13 +27,13 @@ pub fn is_carried(table: &TableSql) -> bool {
 
 /// What the scripts of one table's load have in common.
 pub struct Loads<'a> {
-    table: &'a TableSql<'a>,
-    names: Steps,
-    filters: Filters<'a>,
-    plan: Delivery,
+    pub(super) table: &'a TableSql<'a>,
+    pub(super) names: Steps,
+    pub(super) filters: Filters<'a>,
+    pub(super) plan: Delivery,
     /// The statement before each of them.
     pub column_check: String,
-    shared: Value,
+    pub(super) shared: Value,
 }
 
 impl<'a> Loads<'a> {
@@ -95,43 +93,8 @@ impl<'a> Loads<'a> {
         statements
     }
 
-    /// The query of `rejects.sql`.
-    pub fn bad_rows(&self) -> String {
-        let (table, row) = (self.table, &self.names.row);
-        let fact = |fact| match fact {
-            Fact::Key(OfKey::DeliveredCopies) => sql!("{row}.{}copies", table.helper),
-            _ => delivery::fact(table, &self.names, fact),
-        };
-        let speller = Speller { target: TARGET, fact: &fact };
-        let mut findings =
-            rejects::findings(table, &self.plan, &speller, |at| delivery::landed_text(table, table.column(at)));
-        let no_text = || sql!("CAST(NULL AS STRING)");
-        let repeats =
-            self.plan.repeat_guard_alone(table.history).map(|guard| sql!("CASE {} END", speller.guards([&guard])));
-        findings.extend(repeats.map(|reason| [no_text(), no_text(), reason]));
-        let own = context! {
-            findings => Serde(findings),
-            row_key_text => table.shown_key("", |key| table.landed(row, key)),
-            filter_steps => self.filters.steps(false),
-            keeps_bad_rows => true,
-            is_first => false,
-            gate => "",
-        };
-        render("spark/rejects.sql", context! { ..own, ..self.shared.clone() })
-    }
-
-    fn set_aside(&self, load: &Load) -> String {
-        let table = self.table;
-        let own = context! {
-            row_key_text => table.shown_key("", |key| table.stored("version", key)),
-            inserted => rejects::inserted(table),
-            landed_values => Sql::filled((0..rejects::landed_columns(table).count()).map(|at| sql!("c.landed[{at}]"))),
-        };
-        render("spark/rejects_write.sql", context! { ..own, ..self.judged(load, true) })
-    }
-
     /// What `spark/judged.sql` prints. `sets_aside` is for the statement that writes the rejects.
-    fn judged(&self, load: &Load, sets_aside: bool) -> Value {
+    pub(super) fn judged(&self, load: &Load, sets_aside: bool) -> Value {
         let (table, history, purpose) = (self.table, self.table.history, load.purpose);
         let fact = |fact| self.fact(load, fact, "");
         let speller = Speller { target: TARGET, fact: &fact };
@@ -140,17 +103,12 @@ impl<'a> Loads<'a> {
         let scope = self.filters.scope.as_ref().filter(|_| load.scope.is_some());
         let accepted_scope = self.filters.accepted_scope.as_ref().filter(|_| scope.is_some());
         let gate = if sets_aside { format!(" CROSS JOIN {}", self.names.needed) } else { String::new() };
-        let reason =
-            (!load.reasons.is_empty()).then(|| sql!("CASE {} END AS reason", speller.guards(&load.reasons).hanging()));
-        let landed = sets_aside.then(|| {
-            let texts = rejects::landed_columns(table).map(|(_, column)| delivery::landed_text(table, column));
-            sql!("array({}) AS landed", Sql::filled(texts).hanging())
-        });
-        let of_bad_rows: Vec<_> = reason.into_iter().chain(landed).collect();
+        let of_bad_rows = self.columns_of_bad_rows(load, &speller, sets_aside);
         let compared = if history.has_events() {
-            feed::compared(table, &self.names, load, &speller, &gate, of_bad_rows)
+            feed::compared(table, &self.names, load, &speller, &gate, &of_bad_rows)
         } else {
-            let facts = [self.facts(load), of_bad_rows].concat();
+            let mut facts = self.facts(load);
+            facts.extend(of_bad_rows.iter().map(|(name, value)| sql!("{value} AS {name}")));
             context! {
                 key_guards => speller.guards(load.key_guards()),
                 bad_row_guards => speller.guards(&load.bad_row_guards),

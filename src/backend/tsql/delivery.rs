@@ -168,7 +168,8 @@ fn order_of_copies(table: &TableSql, row: &str) -> Sql {
         // A column can stand in an ORDER BY only once.
         in_order(table.landed(row, column), column.data_type, target).into_iter().skip(is_newest(column).into())
     });
-    Sql::filled([sql!("{row}.{}problem DESC", table.helper)].into_iter().chain(newest).chain(others))
+    let flag = table.history.deleted_when.iter().map(|_| sql!("{row}.{}is_delete", table.helper));
+    Sql::filled([sql!("{row}.{}problem DESC", table.helper)].into_iter().chain(newest).chain(others).chain(flag))
 }
 
 /// Whether the filter's query has a row that matches. `same` compares one of its values, which was read from `raw`, with a column.

@@ -403,3 +403,11 @@ steps:
   - {deliver: [[1, a, 1], [2, a, 1]], refused: the delivery check fresh is not true}
   - {full: [[1, a]], refused: the delivery check enough is not true}
   - {full: [[1, a], [2, a]], history: !keys [1, 2, a, 20, 3, 0, low, high, 1, 0]}
+---
+name: keepone chooses alike between rows that differ only in DeletedWhen
+columns: {id: int, v: varchar(10), gone: {type: bit, IsStored: false}}
+settings: {DeletedWhen: gone = 1}
+object: {BronzeKeyViolationAction: keepone}
+steps:
+  - deliver: [[1, a, 1], [1, a, 0], [2, a, 0], [2, a, 1]]
+    history: !keys [1, 2, a, 1, 0, low, high, 1, 0]

@@ -368,7 +368,8 @@ BEGIN TRY
   )
   INSERT INTO #erp_prices_versions SELECT * FROM steps WHERE _step IS NOT NULL;
   -- A version that is added can start where one that is removed did, so those go first.
-  DELETE h FROM his.erp_prices AS h WHERE EXISTS (SELECT 1 FROM #erp_prices_versions AS c WHERE c._step = 'remove' AND h.Sku = c.Sku AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id);
+  MERGE INTO his.erp_prices AS h USING #erp_prices_versions AS c ON h.Sku = c.Sku AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id
+  WHEN MATCHED AND c._step = 'remove' THEN DELETE;
   MERGE INTO his.erp_prices AS h USING #erp_prices_versions AS c ON h.Sku = c.Sku AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id
   WHEN MATCHED THEN UPDATE SET
     Updated_Batch_Execution_Id = c.Updated_Batch_Execution_Id, Row_End_Date = c.Row_End_Date, Row_Is_Latest = c.Row_Is_Latest,

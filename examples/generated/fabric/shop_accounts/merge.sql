@@ -323,7 +323,8 @@ BEGIN TRY
   )
   INSERT INTO #shop_accounts_versions SELECT * FROM steps WHERE _step IS NOT NULL;
   -- A version that is added can start where one that is removed did, so those go first.
-  DELETE h FROM his.shop_accounts AS h WHERE EXISTS (SELECT 1 FROM #shop_accounts_versions AS c WHERE c._step = 'remove' AND h.AccountId = c.AccountId AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id);
+  MERGE INTO his.shop_accounts AS h USING #shop_accounts_versions AS c ON h.AccountId = c.AccountId AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id
+  WHEN MATCHED AND c._step = 'remove' THEN DELETE;
   MERGE INTO his.shop_accounts AS h USING #shop_accounts_versions AS c ON h.AccountId = c.AccountId AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id
   WHEN MATCHED THEN UPDATE SET
     Updated_Batch_Execution_Id = c.Updated_Batch_Execution_Id, Row_End_Date = c.Row_End_Date, Row_Is_Latest = c.Row_Is_Latest,

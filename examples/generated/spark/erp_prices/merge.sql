@@ -2,8 +2,8 @@
 -- his.erp_prices keeps the history of the rows that the source filter keeps of dbo.erp_prices, and an event deletes its key where DeletedWhen is true.
 -- Key: Sku
 -- Sequence: __$start_lsn, __$command_id, __$operation
--- Source filter: ’__$operation’ <> 3
--- Deleted when: ’__$operation’ = 1
+-- Source filter: __$operation <> 3
+-- Deleted when: __$operation = 1
 -- The same as load.sql, since a feed's deletes are events too.
 
 -- Name a column that is missing or lands as the wrong kind, before Spark fails on it below. This reads no rows.
@@ -315,7 +315,7 @@ MERGE INTO his.erp_prices AS h USING (WITH
     FROM spans AS e WHERE e._state >= 0
   ),
   steps AS (
-    SELECT COALESCE(e.Sku, h.Sku) AS Sku, e.Price,
+    SELECT COALESCE(e.Sku, h.Sku) AS Sku, CASE WHEN h.Row_Effective_Date IS NULL THEN e.Price ELSE h.Price END AS Price,
       COALESCE(e.Inserted_Batch_Execution_Id, h.Inserted_Batch_Execution_Id) AS Inserted_Batch_Execution_Id, e.Updated_Batch_Execution_Id,
       COALESCE(e.Row_Effective_Date, h.Row_Effective_Date) AS Row_Effective_Date, e.Row_End_Date, e.Row_Is_Latest, e.Row_Is_Deleted, CASE
         WHEN e.Row_Effective_Date IS NULL THEN 'remove'
@@ -330,7 +330,7 @@ MERGE INTO his.erp_prices AS h USING (WITH
 ) AS c ON h.Sku = c.Sku AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id
 WHEN MATCHED AND c._step = 'remove' THEN DELETE
 WHEN MATCHED THEN UPDATE SET
-  Updated_Batch_Execution_Id = c.Updated_Batch_Execution_Id, Row_End_Date = c.Row_End_Date, Row_Is_Latest = c.Row_Is_Latest,
+  Price = c.Price, Updated_Batch_Execution_Id = c.Updated_Batch_Execution_Id, Row_End_Date = c.Row_End_Date, Row_Is_Latest = c.Row_Is_Latest,
   Row_Is_Deleted = c.Row_Is_Deleted
 WHEN NOT MATCHED AND c._step = 'add' THEN INSERT (
   Sku, Price,

@@ -282,7 +282,8 @@ MERGE INTO his.shop_accounts AS h USING (WITH
     FROM spans AS e WHERE e._state >= 0
   ),
   steps AS (
-    SELECT COALESCE(e.AccountId, h.AccountId) AS AccountId, e.Tier, e.ModifiedAt,
+    SELECT COALESCE(e.AccountId, h.AccountId) AS AccountId, CASE WHEN h.Row_Effective_Date IS NULL THEN e.Tier ELSE h.Tier END AS Tier,
+      CASE WHEN h.Row_Effective_Date IS NULL THEN e.ModifiedAt ELSE h.ModifiedAt END AS ModifiedAt,
       COALESCE(e.Inserted_Batch_Execution_Id, h.Inserted_Batch_Execution_Id) AS Inserted_Batch_Execution_Id, e.Updated_Batch_Execution_Id,
       COALESCE(e.Row_Effective_Date, h.Row_Effective_Date) AS Row_Effective_Date, e.Row_End_Date, e.Row_Is_Latest, e.Row_Is_Deleted, CASE
         WHEN e.Row_Effective_Date IS NULL THEN 'remove'
@@ -297,8 +298,8 @@ MERGE INTO his.shop_accounts AS h USING (WITH
 ) AS c ON h.AccountId = c.AccountId AND h.Row_Effective_Date = c.Row_Effective_Date AND h.Inserted_Batch_Execution_Id = c.Inserted_Batch_Execution_Id
 WHEN MATCHED AND c._step = 'remove' THEN DELETE
 WHEN MATCHED THEN UPDATE SET
-  Updated_Batch_Execution_Id = c.Updated_Batch_Execution_Id, Row_End_Date = c.Row_End_Date, Row_Is_Latest = c.Row_Is_Latest,
-  Row_Is_Deleted = c.Row_Is_Deleted
+  Tier = c.Tier, ModifiedAt = c.ModifiedAt, Updated_Batch_Execution_Id = c.Updated_Batch_Execution_Id, Row_End_Date = c.Row_End_Date,
+  Row_Is_Latest = c.Row_Is_Latest, Row_Is_Deleted = c.Row_Is_Deleted
 WHEN NOT MATCHED AND c._step = 'add' THEN INSERT (
   AccountId, Tier, ModifiedAt,
   Inserted_Batch_Execution_Id, Updated_Batch_Execution_Id, Row_Effective_Date, Row_End_Date, Row_Is_Latest, Row_Is_Deleted
