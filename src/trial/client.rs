@@ -44,28 +44,33 @@ pub fn run(suite: &Suite, arguments: &[OsString], mut say: impl FnMut(&str)) -> 
         .map_err(cannot_run)?;
 
     let secrets = secrets(arguments.iter().map(|argument| argument.to_string_lossy().into()), variables());
-    let (mut others, mut last_said, mut failed) = (VecDeque::new(), None, None);
+    let cannot = format!("{SAID}cannot ");
+    let (mut others, mut last_mark, mut failed) = (VecDeque::new(), None, None);
     for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
         // Spark's progress bar returns to the start of the line.
         let line = line.trim_end().rsplit('\r').next().unwrap_or_default();
-        let shown = printable(&secrets.iter().fold(line.to_owned(), |line, secret| line.replace(secret, "***")));
-        if [SAID, PASSED, FAILED, DETAIL].iter().any(|mark| line.starts_with(mark)) {
-            say(&shown);
+        let masked = |text: &str| secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"));
+        if let Some(mark) = [&cannot, SAID, PASSED, FAILED, DETAIL].into_iter().find(|mark| line.starts_with(mark)) {
+            // A mask in histc's own words would give the password away.
+            let has_message = mark == cannot || mark == DETAIL;
+            say(&printable(&if has_message {
+                mark.to_owned() + &masked(&line[mark.len()..])
+            } else {
+                line.to_owned()
+            }));
             failed = failed.or(failures(line, suite.cases.len()));
-            last_said = Some(line.to_owned());
+            last_mark = Some(mark);
         } else if !line.is_empty() && !line.starts_with("\tat ") {
-            others.push_back(shown.chars().take(LONGEST_OTHER_LINE).collect::<String>());
+            others.push_back(printable(&masked(line)).chars().take(LONGEST_OTHER_LINE).collect::<String>());
             others.drain(..others.len().saturating_sub(LAST_LINES));
         }
     }
     let status = child.wait().map_err(cannot_run)?;
-    match (failed, last_said) {
+    match (failed, last_mark) {
         (Some(0), _) if status.success() => Ok(true),
         (Some(1..), _) => Ok(false),
-        (_, Some(line)) if line.starts_with(&format!("{SAID}cannot ")) => {
-            Err(Failure("the tests did not finish".into()))
-        }
+        (_, Some(mark)) if mark == cannot => Err(Failure("the tests did not finish".into())),
         (_, said) => {
             let left = said.map(|_| format!(" If the schema {} is still there, drop it.", suite.schema));
             let others = Vec::from(others).join("\n");

@@ -29,9 +29,9 @@ class Mismatch(Exception):
     """Its arguments are lines of the report."""
 
 
-def loaded(program: str) -> Data:
-    """What a run.py defines. It prints nothing."""
-    names: Data = {"print": lambda *_, **__: None}
+def loaded(program: str, is_quiet: bool = True) -> Data:
+    """What a run.py defines."""
+    names: Data = {"print": lambda *_, **__: None} if is_quiet else {}
     exec(program, names)
     return names
 
@@ -134,7 +134,7 @@ class Case:
 class Session:
     def __init__(self, spark: Any, suite: Data) -> None:
         self.spark, self.suite = spark, suite
-        self.runner = loaded(suite["runner"])
+        self.runner = loaded(suite["runner"], is_quiet=False)
         self.cause = self.runner["cause"]
 
     def say(self, mark: str, text: str) -> None:

@@ -180,6 +180,7 @@ fn only_a_full_report_passes_and_no_password_is_shown() {
     for (client, status, said) in [
         (None, 2, "there is no sqlcmd on the PATH"),
         (Some("echo \"Login failed: $4 $5 $6 $7 $SQLCMDPASSWORD\" >&2; exit 1"), 2, "Login failed: -U me -P *** ***"),
+        (Some("echo 'histc test: cannot log in with hunter2'"), 2, "cannot log in with ***"),
         (Some("exit 0"), 2, "without a full report"),
         (Some("echo 'histc test: 0 passed, 0 failed'"), 2, "is still there, drop it"),
         (Some("echo 'histc test: 1 passed, 0 failed'; exit 3"), 2, "exit status: 3"),

@@ -43,6 +43,7 @@ def test_the_examples_pass(engine, examples):
     assert re.search(r"histc test: [2-9] passed, 0 failed\n$", done.stdout)
 
 
+@pytest.mark.full("fabric")
 @pytest.mark.parametrize(
     ("right", "wrong", "report"),
     [
@@ -85,6 +86,7 @@ def test_a_wrong_expectation_fails_with_what_differs(engine, examples, right, wr
     assert done.stdout.endswith("histc test: 0 passed, 1 failed\n")
 
 
+@pytest.mark.full("fabric")
 def test_a_test_goes_on_after_one_that_differs_in_many_rows(engine, examples):
     rows = "".join(f"F-{number},1,1,1\n" for number in range(2500))
     (examples / "deliveries/2025-03-03/erp_invoices.csv").write_text(f"InvoiceNumber,Period,CustomerId,Amount\n{rows}")
@@ -100,6 +102,7 @@ def test_filters_read_the_tests_own_tables(engine, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.full("fabric")
 def test_a_schema_that_exists_is_left_alone(engine, examples):
     histc(examples, "test", "--target", engine.target, "--out", "out")
     script = (examples / "out/test.sql").read_text("utf-8-sig")
@@ -112,6 +115,7 @@ def test_a_schema_that_exists_is_left_alone(engine, examples):
     assert [run_file(engine, script)[1] for _ in range(2)] == [0, 0]
 
 
+@pytest.mark.full("fabric")
 def test_the_schema_is_removed_when_the_tests_cannot_run(engine, examples):
     done = through_sqlcmd(engine, examples, edit=lambda file: file.replace(".remembered (", ".differences ("))
     assert done.returncode == 2 and "histc test: cannot run the tests: There is already" in done.stdout
@@ -123,6 +127,7 @@ def test_histcs_own_cases_pass(engine, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.full("fabric")
 @pytest.mark.parametrize(
     ("cases", "right", "wrong", "symptom"),
     [

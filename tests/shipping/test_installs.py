@@ -45,7 +45,7 @@ def pip_install(folder, package):
 def assert_it_works(folder):
     project = folder / "project"
     project.mkdir()
-    for command in (["init"], ["check", "--deny-warnings"], ["build"]):
+    for command in (["init"], ["check", "--deny-warnings"], ["build"], ["test", "--self", "--out", "."]):
         call(folder / "bin/histc", *command, cwd=project)
     assert "MERGE INTO his.example_customers" in (project / "generated/spark/example_customers/load.sql").read_text()
 

@@ -22,7 +22,10 @@ impl Trial for Spark {
 
     fn client(&self) -> Client {
         let program = if cfg!(windows) { "spark-submit.cmd" } else { "spark-submit" };
-        Client { file: FILE, program, arguments: |file, given| [given, &[file]].concat() }
+        // Spark's own log would bury the cause of a failure. A later --conf wins.
+        let arguments =
+            |file, given: &[_]| [&["--conf".into(), "spark.log.level=ERROR".into()], given, &[file]].concat();
+        Client { file: FILE, program, arguments }
     }
 
     fn file(&self, suite: &Suite) -> String {

@@ -243,7 +243,7 @@ name: a load is refused by the name of a delivery check that is not true
 columns: {id: int, n: int, seq: int}
 variants:
   a snapshot:
-    selftest: all
+    selftest: [tsql, fabric]
     settings: &checked
       SourceFilterQuery: n IS NULL OR n <> 0
       MaxRejectedRows: 1

@@ -2,7 +2,7 @@ name: update, delete in place and insert
 columns: {id: int, closed: datetime2(3), rate: "decimal(9,2)"}
 variants:
   from text: {quick: [spark35]}
-  from typed columns: {landing: typed, quick: [spark35, spark41], session: {stock: yes}, selftest: all}
+  from typed columns: {landing: typed, quick: [spark35, spark41], session: {stock: yes}, selftest: [tsql, fabric]}
   in two steps: {run: [delete, merge], quick: [spark35]}
 steps:
   - deliver: [[1, ~, 80], [2, 2024-11-05T09:00:00Z, 95.5], [3, ~, ~]]

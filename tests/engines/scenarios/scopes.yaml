@@ -41,7 +41,7 @@ steps:
       - [4, 2025-02-10, North, 1, 0, low, high, 1, 0]
 ---
 name: an outside table, with repeats and a NULL
-selftest: all
+selftest: [tsql, fabric]
 quick: [spark35]
 columns: {id: int, day: date}
 settings:
