@@ -40,7 +40,7 @@ struct Section<'a> {
 impl Section<'_> {
     fn migration(&self) -> Option<String> {
         let targets = self.table.map(targets).filter(|targets| !targets.is_empty())?;
-        Some(format!("Run its migrate.sql before the next load, on {}.", targets.join(", ")))
+        Some(format!("Deploy it, or run its migrate.sql, before the next load, on {}.", targets.join(", ")))
     }
 }
 
