@@ -74,7 +74,7 @@ def test_scd2_with_rows_that_mark_deletes(engine, tmp_path):
 
 
 def test_scd2_whose_ends_are_last_days_or_moments(engine, tmp_path):
-    # Each key has its own spelling of the moment before 3 and 5 January. It changes at one, and is deleted at the other.
+    # Each key has its own spelling of the moment before 3 and 5 January. It changes, and is then deleted.
     clocks = ["", " 23:59:59", " 23:59:59.997", " 23:59:59.999999"]
     clocks += [] if engine.target == "fabric" else [" 23:59:59.9999999"]
     rows, versions = [], []
