@@ -38,7 +38,7 @@ def relations(manifest):
 @pytest.mark.parametrize("target", ["tsql", "fabric"])
 def test_awkward_names_stay_text(tmp_path, target):
     objects = {
-        "plain": {},
+        "plain": {"HistorySettings": {"SequenceColumns": "Lsn", "MaxRejectedRows": 1}},
         "jinja": {"HistoryTable": "[{% if x %}].[{# y #}].[{{ 1 + 1 }}: 'a' é]"},
         "yaml": {"HistoryTable": "[2025-01-01].[on].[1_0]"},
         "quotes": {"HistoryTable": '[a"b].[c]]d]'},
@@ -58,6 +58,7 @@ def test_awkward_names_stay_text(tmp_path, target):
         "erp_plain_current": '"models"."other"."t<>"',
     }
     expected = {name + end: text.replace("<>", end) for name, text in spelt.items() for end in ["", *VIEWS]}
+    expected |= {f"erp_plain{end}": spelt["erp_plain"].replace("<>", end) for end in ["_events", "_rejects"]}
     expected["erp_plain_current_"] = '"models"."his"."erp_plain_current"'
     assert relations(manifest) == expected
     assert manifest["nodes"]["model.peer.live"]["depends_on"]["nodes"] == ["source.peer.histc.erp_jinja_current"]
