@@ -1,11 +1,15 @@
 """A deployment does all that is safe, and refuses the rest by table and column."""
 
+import runpy
+import sys
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
 from harness.deploying import Warehouse, deploy, described
 from harness.engine import EngineError
+from harness.spark.runner import RunnerSession
 
 # Both Sparks run the same Python, so only the tests of its statements need each.
 pytestmark = pytest.mark.full("spark35", "spark41")
@@ -238,6 +242,44 @@ def test_a_rewrite_keeps_what_was_set_on_the_table(house):
     assert ("Id", "int", "also") in house.engine.run(f"DESCRIBE TABLE {a}")[0].rows
     with pytest.raises(EngineError, match="NULL"):
         house.engine.run(f"INSERT INTO {a} VALUES (NULL, 2, {row}, NULL)")
+
+
+@pytest.mark.engines("spark35")
+def test_the_command_line_and_the_notebook_deploy(house, monkeypatch, capsys):
+    spark = RunnerSession(house.engine)
+    session = SimpleNamespace(SparkSession=SimpleNamespace(builder=SimpleNamespace(getOrCreate=lambda: spark)))
+    monkeypatch.setitem(sys.modules, "pyspark.sql", session)
+    house.project["Orchestration"] = ["runner", "notebooks"]
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["run.py", *arguments])
+        runpy.run_path(str(house.output / "run.py"), run_name="__main__")
+
+    def notebook(**parameters):
+        source = (house.output / "_notebooks/histc_run.Notebook/notebook-content.py").read_text()
+        first, *cells = source.split("\n# CELL ********************\n")
+        names = {"spark": spark, "__name__": "__main__"}
+        exec(first, names)
+        names |= parameters
+        for cell in cells:
+            exec(cell, names)
+
+    house.define(a=described(PLAIN))
+    with pytest.raises(SystemExit):
+        command("--dry-run")
+    with pytest.raises(Exception, match="go with deploy"):
+        notebook(dry_run="true")
+    assert spark.succeeded == []
+    command("--deploy")
+
+    house.define(a=described({"Id": "int", "Title": "int"}))
+    with pytest.raises(SystemExit, match="did not deploy p_a"):
+        command("--deploy")
+    command("--deploy", "--dry-run", "--confirm", "p_a")
+    notebook(deploy="true", dry_run="true", confirm="p_a")
+    assert capsys.readouterr().out.count("ADD COLUMNS (`Title` int);") == 2 and "Title" not in house.columns("p_a")
+    notebook(deploy="true", dry_run="false", confirm="p_a")
+    assert "Title" in house.columns("p_a") and house.rows("Batch_Execution") == []
 
 
 @pytest.mark.engines("fabric")

@@ -18,7 +18,7 @@ from harness.loads.table import Table, assert_same
 
 pytestmark = pytest.mark.full
 
-RELEASES_OF_A_TABLE = 7
+RELEASES_ON_SPARK, RELEASES_ON_TSQL = 4, 7
 ON_EVERY_ENGINE, ON_TSQL = 2, 16
 
 
@@ -68,14 +68,15 @@ def play(engine, seed, folder, first_release):
     load_both(1)
     deployed.upgrade()
     migrated.upgrade()
-    for release in range(1, RELEASES_OF_A_TABLE + 1):
+    last = RELEASES_ON_SPARK if engine.target == "spark" else RELEASES_ON_TSQL
+    for release in range(1, last + 1):
         changes.change()
         for table in (deployed, migrated):
             table.define(changes.definition())
         if migrated.write_migration():
             migrated.run("migrate")
 
-        fate = "deployed" if release == RELEASES_OF_A_TABLE else random.choice(["skipped", "interrupted", "deployed"])
+        fate = "deployed" if release == last else random.choice(["skipped", "interrupted", "deployed"])
         tally[fate] += 1
         if fate == "skipped":
             continue

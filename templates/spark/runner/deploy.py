@@ -172,8 +172,13 @@ class Rollout:
             self.apply("histc's own tables", self.with_schema(project.create_batches[0], missing))
         with ThreadPoolExecutor(workers) as threads:
             outcomes = dict(zip(names, threads.map(self.deploy_table, names)))  # noqa: B905
-        if not self.is_dry:
-            self.write_record([name for name, refusal in outcomes.items() if not refusal])
+        deployed = [name for name, refusal in outcomes.items() if not refusal]
+        try:
+            if not self.is_dry:
+                self.write_record(deployed)
+        except Exception as error:
+            # The tables that needed nothing can still load.
+            outcomes |= dict.fromkeys(deployed, f"histc: {deployment.record} could not be written: {cause(error)}")
         return {name: refusal for name, refusal in outcomes.items() if refusal}
 
     def with_schema(self, create_schema: str, statements: list[str]) -> list[str]:
