@@ -67,11 +67,12 @@ class FeedModel:
         copies = [copy for copy in self.copies if copy.batch.date <= known]
         return flat(copies[-1].history.values()) if copies else self.past.believed(known)
 
-    def preview(self, landing: Sequence[Record], batch: Batch) -> Counter[str]:
+    def preview(self, landing: Sequence[Record]) -> Counter[str]:
+        """It needs no batch: it counts as for one that begins now."""
         delivery = Delivery(self.rules, landing)
         if causes := delivery.faults(deletes_missing_keys=False):
             raise Refused(*causes)
-        unused = replace(batch, id=self.tables.batch.id + 1)
+        unused = Batch(self.tables.batch.id + 1, datetime.now())
         after = self._with(self._news(delivery, unused), unused)
         kinds = (kind for _, by, kind in changes(flat(after.history.values()), self.rules) if by == unused.id)
         return Counter(kinds) + Counter(reject=len(delivery.bad))

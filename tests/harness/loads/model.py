@@ -32,7 +32,7 @@ class Model:
         pasts = ([change for change in changes if change.batch.date <= known] for changes in self.changes.values())
         return [version for past in pasts if past for version in past[-1].versions]
 
-    def preview(self, landing: Sequence[Record], _: Batch) -> Counter[str]:
+    def preview(self, landing: Sequence[Record]) -> Counter[str]:
         delivery = Delivery(self.rules, landing)
         if causes := delivery.faults(not self.rules.skips_deletes):
             raise Refused(*causes)

@@ -116,7 +116,7 @@ class Sequence:
 
     def preview(self) -> Counter[str]:
         try:
-            counts = self.model.preview(self.landing, self.batches[-1])
+            counts = self.model.preview(self.landing)
         except Refused as refused:
             self.expect_refusal(self.table.script("preview"), refused)
             return Counter()
@@ -135,7 +135,7 @@ class Sequence:
         except Refused as refused:
             self.tally["refusals"] += 1
             return self.expect_refusal(load, refused)
-        changes = before.preview(self.landing, batch)
+        changes = before.preview(self.landing)
         statement, counts = load()
         assert statement == ("first load" if is_new else "load" if changes else "preview"), statement
         assert counts == [changes[change] for change in NO_CHANGES], f"the runner counts {counts}, not {changes}"
