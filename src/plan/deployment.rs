@@ -85,12 +85,20 @@ impl<'a> Recorded<'a> {
 pub fn key(table: &Table) -> String {
     let mut names: Vec<_> = table.keys().map(|key| key.name.as_str()).collect();
     names.sort_by_key(|name| name.to_lowercase());
-    names.join(", ")
+    listed(names)
 }
 
 /// The same holds for a feed's sequence, whose order counts.
 pub fn sequence(history: &History) -> String {
-    history.sequence_columns().map(|own| own.name.as_str()).collect::<Vec<_>>().join(", ")
+    listed(history.sequence_columns().map(|own| own.name.as_str()))
+}
+
+/// One name with a comma must not pass for two.
+fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let spelt = |name: &str| {
+        if name.contains([',', '"']) { serde_json::Value::from(name).to_string() } else { name.to_owned() }
+    };
+    names.into_iter().map(spelt).collect::<Vec<_>>().join(", ")
 }
 
 /// The table's name in the record. It leaves out the record's own database, so that a copy of that needs no new record.

@@ -11,7 +11,7 @@ BEGIN
 
   {% filter indent(2, first=true) %}
 {% include "tsql/deploy/program.sql" %}
-  {% endfilter %}
+  {% endfilter +%}
 END;
 GO
 

@@ -44,7 +44,7 @@ ORDER BY c.place;
 {% call each("@column_place", next_misfit) %}
 {{ refuse("type") }}
 {% endcall +%}
-    {% endfilter %}
+    {% endfilter +%}
   END;
 
   -- Compare with the catalogue.
@@ -52,7 +52,7 @@ ORDER BY c.place;
   BEGIN
     {% filter indent(4, first=true) %}
 {% include "tsql/deploy/owned.sql" %}
-    {% endfilter %}
+    {% endfilter +%}
   END;
 
   -- What goes while something else comes may have been renamed.
