@@ -6,6 +6,7 @@ Only a write conflict proves that two transactions overlapped, so each race is r
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
@@ -38,12 +39,12 @@ def race(engine, scripts):
         return list(threads.map(loses, scripts))
 
 
-def load_of(table, number, rows):
+def load_of(table, number, rows, definition=DEFINITION):
     """A load that is pinned to its own batch and landing table, as an overlapping pipeline's is."""
     landing = f"dbo.{table.name}_{number}"
     table.begin(Batch(number, usual_date(number)))
-    table.fill(landing, COLUMNS, rows)
-    table.define(replace(DEFINITION, options={"LandingTable": landing}, arguments=["--batch-id", str(number)]))
+    table.fill(landing, definition.stored, rows)
+    table.define(replace(definition, options={"LandingTable": landing}, arguments=["--batch-id", str(number)]))
     return table.script("load")
 
 
@@ -83,6 +84,35 @@ def test_two_batches_that_change_one_key(engine, tmp_path):
                 (1, "v1", 1, winner, LOW, usual_date(winner), 0, 0),
                 (1, f"v{winner}", winner, 0, usual_date(winner), HIGH, 1, 0),
             ]
+            return
+    pytest.fail("the loads never overlapped")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("batches", [(1, 1), (1, 2)], ids=["in one batch", "in two"])
+def test_two_loads_of_one_feed(engine, tmp_path, batches):
+    feed = Definition(
+        [*DEFINITION.columns, Column("made", Type("datetime2(6)"))],
+        {"SequenceColumns": "made", "EffectiveDateColumn": "made"},
+    )
+    days = [datetime(2025, 1, day) for day in (1, 2, 3)]
+    events = [(1, state, day) for state, day in zip("aba", days, strict=True)]
+    parts = {1: events[::2], 2: events[1:]}
+    for _ in range(ATTEMPTS):
+        table = Table(engine, feed, tmp_path)
+        scripts = {number: load_of(table, number, parts[number], feed) for number in sorted(set(batches))}
+        try:
+            lost = race(engine, [scripts[number] for number in batches])
+        except EngineError as error:
+            assert "begin a new batch" in str(error)
+            continue
+        # Whichever statement lost, the next load brings what is missing and doubles nothing.
+        engine.run(load_of(table, 3, events, feed))
+        assert sorted(table.read(feed.stored, "_events").elements(), key=lambda row: row[2]) == events
+        periods = sorted((*row[5:7], row[1]) for row in table.versions().elements())
+        assert periods == [(LOW, days[1], "a"), (days[1], days[2], "b"), (days[2], HIGH, "a")]
+        assert table.audit() == []
+        if any(lost):
             return
     pytest.fail("the loads never overlapped")
 

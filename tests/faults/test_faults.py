@@ -1,4 +1,4 @@
-"""Tests the scenarios: each fault in faults.yaml must be caught by the one meant for it.
+"""Tests the tests: each fault in faults.yaml must be caught by the scenario and the random loads meant for it.
 
 It builds histc once for each fault, so it runs only when asked: python3 tests/run.py --only pytest tests/faults
 """
@@ -11,12 +11,16 @@ import pytest
 import yaml
 
 from harness.engine import EngineError
+from harness.loads import random_loads
+from harness.loads.random_deliveries import GuardedSequence
+from harness.loads.random_feeds import FeedSequence
 from harness.loads.scenario import play
 from harness.loads.scenario_file import scenarios
 from harness.toolchain import ROOT, call, histc
 
 FAULTS = {fault["name"]: fault for fault in yaml.safe_load(Path(__file__).with_name("faults.yaml").read_text())}
 SCENARIOS = {scenario.name: scenario for scenario in scenarios()}
+SEQUENCES = {"feeds": FeedSequence, "deliveries": GuardedSequence}
 BUILDS = ROOT / "target/faults"
 
 
@@ -56,3 +60,11 @@ def test_a_scenario_catches(engine, fault, faulty, in_flight, tmp_path):
             play(engine, SCENARIOS[FAULTS[fault]["scenario"]], tmp_path, faulty[fault])
 
     in_flight(catch)
+
+
+@pytest.mark.engines("tsql")
+@pytest.mark.parametrize("fault", [name for name, fault in FAULTS.items() if "seed" in fault])
+def test_random_loads_catch(engine, fault, faulty, tmp_path):
+    kind, seed = FAULTS[fault]["seed"]
+    with pytest.raises(AssertionError, match=FAULTS[fault]["symptom"]):
+        random_loads.play(SEQUENCES[kind], engine, seed, tmp_path, faulty[fault])

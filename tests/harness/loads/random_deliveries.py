@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from harness.engine import Engine, Value
-from harness.spark import SparkEngine
+from harness.spark import SparkEngine, runner
 
 from .definition import Column, Definition
 from .delivery import Delivery
@@ -91,8 +91,10 @@ class GuardedSequence(Sequence):
         in_two_steps = self.random.random() < 0.15
         names = [name for name in ("delete", "merge") if table.has_script(name)] if in_two_steps else ["load"]
         self.steps[-1] += f" in {batch}, by {names}"
-        self.tally.update(self.preview())
-        if self.random.random() < 0.3:
+        is_cheap = not isinstance(table.engine, SparkEngine)
+        if self.random.random() < 0.25 or is_cheap:
+            self.tally.update(self.preview())
+        if self.random.random() < (0.3 if is_cheap else 0.1):
             bad = Delivery(self.model.rules, self.landing).bad
             expected = Rows((column,) for row in bad for column, _ in row.problems)
             assert_same(Counter(row[1:2] for row in table.bad_values()), expected, "the columns in rejects.sql")
@@ -122,10 +124,13 @@ class GuardedSequence(Sequence):
         except Refused as refused:
             self.tally["refusals"] += 1
             return self.expect_refusal(scripts[0], refused)
+        written = list(self.table.owned)
         if len(scripts) == 1 and self.random.random() < 0.3:
             written = self.run_in_part(scripts[0])
+        elif self.uses_runner and names == ["load"]:
+            self.steps[-1] += ", through the runner"
+            runner.load(self.table.engine, self.table.output / "run.py", self.batches[-1].id)
         else:
-            written = list(self.table.owned)
             for script in scripts:
                 self.table.engine.run(script)
         if "rejects" in written:

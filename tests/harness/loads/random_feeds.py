@@ -131,8 +131,11 @@ class FeedSequence(GuardedSequence):
         assert_same(table.events(), table.as_stored(table.in_events | EVENT_COLUMNS, events), "the events table")
         if not self.is_behind:
             super().compare_history()
-            stored = table.definition.stored
-            found = changes(self.model.versions(), self.model.rules)
-            rows = [(*self.values(version.values, list(stored)), batch, kind) for version, batch, kind in found]
-            columns = stored | VIEW_COLUMNS["changes"]
-            assert_same(table.read(columns, "_changes"), table.as_stored(columns, rows), "the view of changes")
+
+    def compare_views(self) -> None:
+        super().compare_views()
+        table, stored = self.table, self.table.definition.stored
+        found = changes(self.model.versions(), self.model.rules)
+        rows = [(*self.values(version.values, list(stored)), batch, kind) for version, batch, kind in found]
+        columns = stored | VIEW_COLUMNS["changes"]
+        assert_same(table.read(columns, "_changes"), table.as_stored(columns, rows), "the view of changes")

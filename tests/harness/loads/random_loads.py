@@ -45,6 +45,7 @@ def play(kind: type["Sequence"], engine: Engine, seed: int, folder: Path, histc:
     try:
         while not sequence.is_over:
             sequence.step()
+        sequence.compare_views()
     except Exception as error:
         error.add_note(f"seed {seed}, with scripts in {folder}, after:\n  " + "\n  ".join(sequence.steps))
         raise
@@ -232,10 +233,12 @@ class Sequence:
         ]
         assert_same(table.versions(), table.as_stored(table.stored | HISTORY_COLUMNS, rows), "history")
         assert not (problems := table.audit()), f"the audit finds {problems}"
-        self.compare_timeline()
+        # On Spark only at the end: the timeline then still tells of every batch that was not rolled back.
+        if not isinstance(table.engine, SparkEngine):
+            self.compare_views()
 
-    def compare_timeline(self) -> None:
-        """At, and just before, every batch and every moment at which the view has a belief start or end."""
+    def compare_views(self) -> None:
+        """The timeline at, and just before, every batch and every moment at which it has a belief start or end."""
         stored = self.table.definition.stored
         columns = stored | VIEW_COLUMNS["timeline"]
         timeline: list[Any] = list(self.table.read(columns, "_timeline").elements())
