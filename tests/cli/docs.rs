@@ -151,25 +151,29 @@ fn every_relative_link_leads_somewhere() {
     assert!(broken.is_empty(), "{broken:#?}");
 }
 
+/// As far as that needs no engine. `tests/shipping/test_tutorial.py` follows all of it.
 #[test]
 fn the_tutorial_goes_as_it_says() {
     let project = folder(&[]);
-    let mut printed = String::new();
+    let mut printed = None::<String>;
     for fence in read(&root().join("docs/tutorial.md")).1 {
+        let last = printed.take();
         if let Some(path) = fence.attribute.strip_prefix("file=") {
             write(project.path(), path, &fence.text);
-        } else if fence.language == "text" {
-            assert_eq!(printed, fence.text);
+        } else if let Some(last) = last.filter(|_| fence.language == "text") {
+            assert!(last.contains(&fence.text), "{last}");
         } else if fence.language == "sh" {
+            let status = fence.attribute.strip_prefix("status=").map_or(0, |status| status.parse().unwrap());
             for arguments in commands(&fence.text) {
-                let run = histc(&project, &arguments);
-                assert_eq!((run.status, run.stderr.as_str()), (0, ""), "histc {arguments}");
-                printed = run.stdout;
+                let needs_engine = arguments == "test";
+                let run = histc(&project, if needs_engine { "test --out checks" } else { &arguments });
+                assert_eq!((run.status, run.stderr.as_str()), (status, ""), "histc {arguments}");
+                printed = (!needs_engine).then_some(run.stdout);
             }
             for path in fence.text.lines().filter_map(|line| line.strip_prefix("rm ")) {
                 fs::remove_file(project.path().join(path)).unwrap();
             }
         }
     }
-    assert!(fs::read_to_string(project.path().join("generated/spark/run.py")).unwrap().contains("his.erp_Orders"));
+    assert!(fs::read_to_string(project.path().join("generated/spark/run.py")).unwrap().contains("Currency"));
 }

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from harness.evolving import NO_CHANGE, adoption, begin, defined, deliver
+from harness.evolving import NO_CHANGE, adoption, begin, defined, deliver, load
 from harness.loads.table import HIGH, LOW, MOMENT, Table, assert_same
 from harness.loads.types import TEXT, Type
 
@@ -141,6 +141,21 @@ def test_a_temporal_table_whose_start_is_declared_too(engine, tmp_path):
         (3, 30, returned, returned, None, 1, 0),
     ]
     assert_adopted(table, versions, [(key, price, f"{start}Z") for key, price, start, _ in current])
+
+
+def test_a_feed_goes_on_from_what_was_adopted(engine, tmp_path):
+    rows = [(1, "10", "2025-01-01", "2025-01-02", 4), (1, "11", "2025-01-02", None, 5)]
+    feed = {"settings": {"SequenceColumns": "lsn"}}
+    table, source = prepared(engine, tmp_path, PERIODS | {"lsn": INT}, rows, COLUMNS | {"lsn": "int"}, **feed)
+    engine.run(adoption(table, tmp_path, "scd2", source, *STAMPS))
+    assert_adopted(table, [(1, 10, 4, LOW, jan(2), 0, 0), (1, 11, 5, jan(2), None, 1, 0)], [(1, 10, 4), (1, 11, 5)])
+    adopted = table.versions()
+    load(table, BATCH + 1, [(1, 10, 4), (1, 12, 6)])
+    assert table.read({"price": INT, "Row_Is_Latest": INT}) == Counter([(10, 0), (11, 0), (12, 1)])
+    assert table.audit() == []
+    table.run("rollback")
+    assert table.versions() == adopted
+    assert "before it was a feed" in table.refusal(table.rollback_script(BATCH))
 
 
 MEETING = [(9, 1, 2, 0), (9, 2, None, 0)]

@@ -1,4 +1,4 @@
-"""The tutorial from end to end: init, import, build, and nights of loads under spark-submit."""
+"""From end to end: init, import, build, and nights of loads under spark-submit."""
 
 import json
 import re
