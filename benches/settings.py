@@ -28,9 +28,11 @@ class Settings:
         return tool
 
     def deliver_events(self, day: int) -> None:
-        """Every key at first. Then each day another 1% of them, all over the table, and a tenth of those are deletes."""
+        """Every key at first. Then each day another 1%, all over the table, of which a tenth are deletes."""
         columns = workloads.columns(WIDTH, self.rows)
-        values = ", ".join(f"{value}{f' + {day}' * (name == 'Quantity')} AS {name}" for name, (_, value) in columns.items())
+        values = ", ".join(
+            f"{value}{f' + {day}' * (name == 'Quantity')} AS {name}" for name, (_, value) in columns.items()
+        )
         operation = f"IF({day} > 0 AND pmod(hash(id, 1), 10) = 0, 'D', 'U')"
         query = f"""
             SELECT {values}, timestamp_seconds(1700000000 + {day} * 86400) AS Changed, {operation} AS Operation
@@ -55,7 +57,9 @@ class Settings:
         # Earlier events at the same instant, which leave history as it is.
         earlier = "Changed - make_dt_interval(0, 0, 0, earlier)"
         columns = ", ".join(earlier if name == "Changed" else name for name in self.spark.table(events).columns)
-        self.spark.sql(f"INSERT INTO {events} SELECT {columns} FROM {events} LATERAL VIEW explode(sequence(1, 9)) AS earlier")
+        self.spark.sql(
+            f"INSERT INTO {events} SELECT {columns} FROM {events} LATERAL VIEW explode(sequence(1, 9)) AS earlier"
+        )
         many = measure("feed, ten times the events", range(self.days + 1, 2 * self.days + 1))
         print(f"with ten times the stored events, a load takes {many / few:.2f} times as long")
         changed = f"pmod(hash(id), 100) BETWEEN 1 AND {2 * self.days}"

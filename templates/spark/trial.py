@@ -1,4 +1,4 @@
-"""Runs tests in a schema of its own, which it removes. It needs only Spark with Delta: submit it, or paste it in a cell."""
+"""Runs tests in a schema of its own, and removes it. Submit it to a Spark with Delta, or paste it in a cell."""
 
 import re
 import sys
