@@ -300,7 +300,7 @@ def test_odd_names_in_databases_of_their_own(house):
 
     def define(kind):
         table = described({"Id": kind, "5% $\\": kind, "$(x)\nGO": INACTIVE})
-        house.define(**{"O'Brien] 5%": table, "b": table | {"HistoryTable": "far.his.b"}})
+        house.define(**{"O'Neill] 5%": table, "b": table | {"HistoryTable": "far.his.b"}})
 
     define("int")
     house.deploy()
@@ -308,7 +308,7 @@ def test_odd_names_in_databases_of_their_own(house):
     assert "$(" not in (house.output / "deploy.sql").read_text()
     house.deploy()
     assert deploy(engine, house.output) == ""
-    for view in [("vault", "it's", "p_O'Brien] 5%_current"), ("far", "his", "b_current")]:
+    for view in [("vault", "it's", "p_O'Neill] 5%_current"), ("far", "his", "b_current")]:
         assert engine.rows(view).rows == []
     define("int")
-    assert "p_O'Brien] 5%: column Id cannot change from bigint to int" in house.refusal()
+    assert "p_O'Neill] 5%: column Id cannot change from bigint to int" in house.refusal()

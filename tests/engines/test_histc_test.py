@@ -134,7 +134,7 @@ def test_histcs_own_cases_pass(engine, tmp_path):
         ("NULL, blank", ", DATALENGTH(h.v)", ", DATALENGTH(d.v)", "the rows of history differ"),
         ("a key delivered twice", "d._copies > 1", "d._copies > 9", "not refused|no refusal"),
         ("the audit finds", "v.next_start < v.Row_End_Date", "1 = 0", "expected Problem = 'overlap'"),
-        ("keeps its log row", "IF NOT EXISTS (\n    SELECT 1", "IF EXISTS (\n    SELECT 1", "Status = 'failed'"),
+        ("keeps its log row", "IF EXISTS (\n    SELECT 1", "IF NOT EXISTS (\n    SELECT 1", "Status = 'failed'"),
         ("exponent", "1.5e0, 2)", "1.5e0, 1)", "found    1.5000000e"),
     ],
     ids=["padding is no change", "a guard is gone", "the audit is blind", "the log row is lost", "another server"],

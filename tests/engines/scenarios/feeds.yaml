@@ -528,6 +528,7 @@ steps:
       - [differs from the events, id = 1]
       - [differs from the events, id = 2]
       - [differs from the events, id = 3]
+      - [differs from the events, id = 4] # One version is missing, and one has no event.
       - [differs from the events, id = 4]
       - [differs from the events, id = 5]
       - [differs from the events, id = 6]
