@@ -75,7 +75,7 @@ def mutants(tmp_path_factory, full):
     """A folder with a project for each."""
     root, rng = tmp_path_factory.mktemp("mutants"), random.Random(20251)
     examples = [file.read_text("utf-8") for file in sorted((toolchain.ROOT / "examples/objects").glob("*/*.yaml"))]
-    for number in range(10_000 if full else 2_000):
+    for number in range(10_000 if full else 1_000):
         files = {"histc.yaml": PROJECT_FILE, "object.yaml": rng.choice([OBJECT, rng.choice(examples)])}
         damaged = rng.choices(list(files), weights=[1, 6])[0]
         files[damaged] = mutated(files[damaged], rng)
@@ -112,7 +112,7 @@ def test_every_finding_can_be_shown(mutants, form):
 
 @pytest.mark.parametrize("target", ["tsql", "fabric"])
 def test_what_is_accepted_passes_microsofts_parser(mutants, target, full):
-    for file, script in new_scripts(mutants, target, 400 if full else 50):
+    for file, script in new_scripts(mutants, target, 400 if full else 25):
         assert parse(script).Batches, file
 
 

@@ -1,4 +1,4 @@
-"""The scenario files, on every engine. Spark plays those that are not marked `quick` only under --full."""
+"""The scenario files, on every engine. Without --full, only `tsql` plays those that are not marked `quick`."""
 
 import pytest
 
@@ -14,6 +14,8 @@ def case(scenario):
     if any(step.interrupted for step in scenario.steps):
         able = [name for name in able if name != "sqlserver"]  # A client cannot stop it between statements.
     slow = [name for name in engines.SPARKS if name not in scenario.quick]
+    if "tsql" in scenario.targets and not scenario.quick:
+        slow.append("fabric")
     marks = [pytest.mark.engines(*able), *([pytest.mark.full(*slow)] if slow else [])]
     return pytest.param(scenario, id=scenario.name, marks=marks)
 

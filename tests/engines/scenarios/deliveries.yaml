@@ -146,6 +146,7 @@ steps:
     history: unchanged
 ---
 name: on a feed the event is rejected, and the key's good events load
+quick: [fabric]
 columns: {id: int, n: int, seq: int, gone: {type: bit, IsStored: false}}
 settings: {SequenceColumns: seq, DeletedWhen: gone = 1, MaxRejectedRows: 7}
 steps:

@@ -1,5 +1,6 @@
 # Keys 3 to 17 restate results that Apache Spark's AUTO CDC tests assert, or that Databricks' manual prints.
 name: the published cases
+quick: [fabric]
 columns:
   id: int
   v: varchar(10)

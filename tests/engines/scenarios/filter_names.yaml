@@ -30,7 +30,7 @@ steps:
       - [6, 1e984725-c51c-4bf4-9960-e1c80e27aba0, "09:30", "007", 1, 0, low, high, 1, 0]
 ---
 name: a bare name reaches the outer row where it correlates, and a join of outside tables still finds its own
-quick: [spark35, spark41]
+quick: [spark41]
 columns: {id: int, period: int}
 settings:
   SourceFilterQuery: >-

@@ -90,7 +90,6 @@ steps:
       - [4, d, 2, 0, low, high, 1, 0]
 ---
 name: a batch dated before the last change, though that starts at the low date
-quick: [spark35]
 steps:
   - {batch: {at: t3}, deliver: [[1, a]]}
   - {batch: {at: t1}, deliver: [[1, b]], refused: was last changed by batch 1}
@@ -115,7 +114,6 @@ steps:
   - {deliver: [], refused: histc diff}
 ---
 name: a key column dropped without a migration
-quick: [spark35]
 columns: {a: int, b: int, v: varchar(10)}
 key: [a, b]
 steps:

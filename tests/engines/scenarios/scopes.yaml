@@ -87,10 +87,8 @@ variants:
     settings: {BronzeSkipDelete: true}
     run: [merge]
   with an empty scope:
-    quick: [spark35]
     settings: {BronzeDeleteFilterQuery: SELECT v FROM <history> WHERE v = 'none'}
   with a scope of the delivery's own keys:
-    quick: [spark35]
     settings: {BronzeDeleteFilterQuery: SELECT id FROM Bronze.<landing>}
 steps:
   - deliver: [[1, a], [2, b]]
@@ -103,7 +101,6 @@ steps:
       - [3, c, 2, 0, low, high, 1, 0]
 ---
 name: a scope of every key is a full load
-quick: [spark35]
 settings: {BronzeDeleteFilterQuery: SELECT id FROM <history>, BronzeSkipDelete: false}
 steps:
   - deliver: [[1, a], [2, b]]

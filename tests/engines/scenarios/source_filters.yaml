@@ -15,7 +15,7 @@ steps:
       - [3, North, 3, 2, 0, low, high, 1, 0]
 ---
 name: with a delete scope, both apply
-quick: [spark35, spark41]
+quick: [spark35]
 columns: {id: int, yr: int, state: varchar(10)}
 settings:
   SourceFilterQuery: state <> 'draft'
@@ -30,7 +30,6 @@ steps:
 ---
 name: with skip-delete, both apply
 selftest: all
-quick: [spark35]
 settings: {SourceFilterQuery: v <> 'draft', BronzeSkipDelete: true}
 steps:
   - deliver: [[1, open], [2, draft], [3, open]]
