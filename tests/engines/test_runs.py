@@ -88,6 +88,23 @@ def test_the_last_lines_lead_from_a_refusal_to_a_loaded_table(nightly):
 
 
 @pytest.mark.engines(*SPARKS)
+def test_a_first_load_only_inserts_unless_there_are_rejects_to_write_or_replace(nightly):
+    lenient = described(ROW, HistorySettings={"MaxRejectedRows": 1})
+    nightly.define(clean=lenient, mended=lenient)
+    nightly.deliver("p_clean", list(ROW), (1, 10), (2, 20))
+    nightly.deliver("p_mended", list(ROW), (1, "x"))
+    runner, _ = runner_of(nightly.output)
+    runner["PROJECT"].tables["p_clean"].load = "SELECT raise_error('the whole load ran')"
+    runner["run"](RunnerSession(nightly.engine), runner["PROJECT"])
+    assert nightly.log("p_clean") == [(1, "succeeded", 2, 0, 0, 0, 0)]
+
+    nightly.deliver("p_mended", list(ROW), (1, 10))
+    assert nightly.run(batch_id=1, tables="p_mended") == []
+    assert nightly.log("p_mended") == [(1, "succeeded", 0, 0, 0, 0, 1), (1, "succeeded", 1, 0, 0, 0, 0)]
+    assert nightly.engine.rows((nightly.schema, "p_mended_rejects")).rows == []
+
+
+@pytest.mark.engines(*SPARKS)
 def test_the_next_run_finishes_and_logs_a_feed_that_stopped_between_its_commits(nightly):
     nightly.define(feed=described(EVENT, HistorySettings=FEED))
     nightly.events((1, 10, 1), (1, 11, 3))

@@ -117,9 +117,15 @@ fn loading(table: &TableSql) -> Vec<(&'static str, String)> {
         };
         fields.push(("count_rejects", block(&render("spark/runner/count_rejects.sql", context))));
     }
+    // This first load refuses a bad row, and the runner then falls back on the load that sets it aside.
+    let mut strict = history.clone();
+    strict.safeguards.max_rejected_rows = 0;
+    if strict.is_plain() {
+        let first = Loads::new(&TableSql::new(&strict, table.settings, TARGET)).statements(Purpose::First);
+        fields.push(("first_load", block(&first.concat())));
+    }
     if history.is_plain() {
-        let shortcuts = [("first_load", Purpose::First), ("preview", Purpose::Preview)];
-        fields.extend(shortcuts.map(|(name, purpose)| (name, block(&loads.statements(purpose).concat()))));
+        fields.push(("preview", block(&loads.statements(Purpose::Preview).concat())));
     }
     fields
 }

@@ -326,7 +326,8 @@ class Batch:
     def cheapest_load(self, table: Table, detail: Any, outcome: Outcome) -> None:
         """Gives the outcome its counts, or a note on why there are none."""
         expected = None
-        if table.first_load and not detail["numFiles"]:
+        # Only the whole load replaces the rejects of an earlier run of the batch.
+        if table.first_load and not detail["numFiles"] and not self.rejected(table, self.id):
             # Whatever stops it, another load that came first included, the whole load has the last word.
             with suppress(Exception):
                 outcome.counts = [execute(self.spark, table.first_load, self.id)[0]["num_inserted_rows"], 0, 0, 0]
@@ -376,9 +377,12 @@ class Batch:
         query = self.project.unlogged.replace("${history}", table.history)
         found = []
         for batch in sorted({batch for (batch,) in execute(self.spark, query, last.succeeded_in or 0)} - set(known)):
-            rejected = execute(self.spark, table.count_rejects, batch)[0][0] if table.rejects else 0
-            found.append(Outcome(batch, name, when, "succeeded", note, self.count(table, batch), when, rejected))
+            counts, rejected = self.count(table, batch), self.rejected(table, batch)
+            found.append(Outcome(batch, name, when, "succeeded", note, counts, when, rejected))
         return found
+
+    def rejected(self, table: Table, batch_id: int) -> int:
+        return int(execute(self.spark, table.count_rejects, batch_id)[0][0]) if table.rejects else 0
 
     def count(self, table: Table, batch_id: int) -> list[int]:
         query = self.project.count_feed if table.events else self.project.count
