@@ -44,9 +44,9 @@ known AS (
   UNION ALL
   SELECT {{ missing | indent(4) }}, 'new', NULL, 1, 1, NULL, NULL, 0
   FROM (
-    SELECT {{ stored_key }} FROM {{ history }} AS h{{ gate }} WHERE h.Row_Is_Latest = 1 AND h.Row_Is_Deleted = 0
+    SELECT {{ stored_key }} FROM {{ history }} AS h WHERE h.Row_Is_Latest = 1 AND h.Row_Is_Deleted = 0
     UNION
-    SELECT {{ stored_key }} FROM {{ events }} AS h{{ gate }}
+    SELECT {{ stored_key }} FROM {{ events }} AS h
   ) AS h{{ with_progress }}
   WHERE NOT EXISTS (SELECT 1 FROM {{ names.delivery }} AS d WHERE {{ is_delivered }}{{ " AND NOT (" ~ is_good ~ " AND " ~ is_delete ~ " = 1)" if has_flag }})
 {% else %}

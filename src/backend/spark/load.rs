@@ -102,7 +102,8 @@ impl<'a> Loads<'a> {
         let has_scope = load.scope.is_some() || purpose == Purpose::First;
         let scope = self.filters.scope.as_ref().filter(|_| load.scope.is_some());
         let accepted_scope = self.filters.accepted_scope.as_ref().filter(|_| scope.is_some());
-        let gate = if sets_aside { format!(" CROSS JOIN {}", self.names.needed) } else { String::new() };
+        let gate =
+            if sets_aside && self.can_gate() { format!(" CROSS JOIN {}", self.names.needed) } else { String::new() };
         let of_bad_rows = self.columns_of_bad_rows(load, &speller, sets_aside);
         let compared = if history.has_events() {
             feed::compared(table, &self.names, load, &speller, &gate, &of_bad_rows)

@@ -9,6 +9,7 @@ use crate::backend::fragment::{Sql, sql};
 use crate::backend::phrases::Speller;
 use crate::backend::rejects;
 use crate::backend::render::render;
+use crate::model::history::DeliveryKind;
 use crate::plan::load::Load;
 use crate::plan::phrase::{Fact, OfKey};
 
@@ -46,6 +47,14 @@ impl Loads<'_> {
             landed_values => Sql::filled((0..rejects::landed_columns(table).count()).map(|at| sql!("c.landed[{at}]"))),
         };
         render("spark/rejects_write.sql", context! { ..own, ..self.judged(load, true) })
+    }
+
+    /// Whether the write of the rejects can skip its scans when it has no work. The gate reads the rejects, and Delta 3.2
+    /// fails on a MERGE that reads its own target in a subquery, so no subquery may read the gated delivery.
+    pub(super) fn can_gate(&self) -> bool {
+        let scope = self.filters.accepted_scope.as_ref();
+        !matches!(self.table.history.delivery, DeliveryKind::Extract { .. })
+            && !scope.is_some_and(|scope| scope.filter.tree_for(TARGET).has_subquery())
     }
 
     /// The name and value of each column that only a bad row's change has.

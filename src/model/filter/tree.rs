@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Expr, Type};
+use super::{Expr, Kind, Type};
 use crate::model::data_type::DataType;
 use crate::model::table::{Table, TableName};
 use crate::model::target::Dialect;
@@ -272,6 +272,11 @@ impl Tree {
             Root::Condition(condition) => condition.collect(&mut all),
         }
         all
+    }
+
+    pub fn has_subquery(&self) -> bool {
+        let is_query = |expr: &&Expr| matches!(expr.kind, Kind::Exists(_) | Kind::Subquery(_) | Kind::InQuery { .. });
+        self.expressions().iter().any(is_query)
     }
 
     /// The lower-case names of outside tables that a CTE would hide.

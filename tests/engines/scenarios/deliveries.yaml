@@ -91,7 +91,13 @@ steps:
 ---
 name: nor does leaving it out move the scope to another period
 columns: {id: int, period: int, n: int}
-settings: {MaxRejectedRows: 9, BronzeDeleteFilterQuery: SELECT MAX(period) AS period FROM <landing>}
+variants:
+  by an aggregate:
+    settings: {MaxRejectedRows: 9, BronzeDeleteFilterQuery: SELECT MAX(period) AS period FROM <landing>}
+  by a subquery:
+    settings:
+      MaxRejectedRows: 9
+      BronzeDeleteFilterQuery: SELECT period FROM <landing> WHERE period = (SELECT MAX(period) FROM <landing>)
 steps:
   - deliver: [[1, 1, 0], [2, 1, 0], [3, 2, 0], [4, 2, 0]]
   - {deliver: [[1, 1, 0], [3, 2, x]], preview: {reject: 1}, history: unchanged}

@@ -149,6 +149,21 @@ steps:
       - [3, 2, 1, 0, low, high, 1, 0]
       - [4, 3, 2, 0, low, high, 1, 0]
 ---
+name: the delivery is compared with the own history
+columns: {id: int, period: int}
+variants:
+  in a scope:
+    settings:
+      BronzeDeleteFilterQuery: SELECT d.period FROM <landing> AS d JOIN <history> AS h ON h.period = d.period
+  in a check:
+    settings:
+      DeliveryChecks:
+        half: (SELECT COUNT(*) FROM <landing>) * 2 >= (SELECT COUNT(*) FROM <history> WHERE Row_Is_Latest = 1)
+steps:
+  - deliver: [[1, 2], [2, 2]]
+  - deliver: [[2, 2], [3, 3]]
+    history: [[1, 2, 1, 2, low, t2, 1, 1], [2, 2, 1, 0, low, high, 1, 0], [3, 3, 2, 0, low, high, 1, 0]]
+---
 name: a retry does not delete the next period
 columns: {id: int, yr: int}
 quick: [spark35]
