@@ -71,7 +71,7 @@
     - [templates/feed/decide.sql, "MIN(COALESCE(e.{{ helper }}at, e.{{ helper }}now))", "MIN(e.{{ helper }}now)"]
 - name: a clock that runs backwards reorders events
   scenario: "feeds: the published cases, from text"
-  seed: [feeds, 1]
+  seed: [feeds, 4]
   symptom: history differs|events table differs|preview.sql gives
   edits:
     - [templates/feed/decide.sql, "MAX(CASE WHEN {{ is_timed }} THEN e.{{ helper }}wanted END) OVER ({{ forwards }})", "e.{{ helper }}wanted"]
