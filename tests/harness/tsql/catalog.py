@@ -78,6 +78,15 @@ class Catalog:
     def collation(self) -> str:
         return self.collation_of(self.database)
 
+    def including(self, earlier: dict[Key, Table | Module]) -> "Catalog":
+        """With every object and column that there was or is, since a script can drop some and add others."""
+        objects = self.objects | earlier
+        for key, old in earlier.items():
+            if isinstance(old, Table) and isinstance(new := self.objects.get(key), Table):
+                columns = {self.fold(each.name): each for each in new.columns + old.columns}
+                objects[key] = replace(old, columns=tuple(columns.values()))
+        return replace(self, objects=objects)
+
     def collation_of(self, database: str) -> str:
         if self.is_fabric:
             return "Latin1_General_100_BIN2_UTF8"

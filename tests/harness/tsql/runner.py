@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from harness.engine import ResultSet, TableName, Value
@@ -27,7 +26,7 @@ class Runner(TsqlEngine):
         results = self.session.run(script, stop_after)
         # A script that was refused or stopped may well name a column or table that is not there.
         if stop_after is None:
-            gates.check_names(script, replace(catalog, objects=catalog.objects | before))
+            gates.check_names(script, catalog.including(before))
         return results
 
     def insert(self, table: TableName, columns: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
