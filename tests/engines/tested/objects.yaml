@@ -75,7 +75,7 @@ HistorySettings:
   DeletedWhen: Operation = 1
   MaxRejectedRows: 1
   DeliveryChecks:
-    few are set aside: (SELECT COUNT(*) FROM his.erp_rates_rejects) < 1
+    few are stored: (SELECT COUNT(*) FROM his.erp_rates_events) < 4 AND (SELECT COUNT(*) FROM his.erp_rates_rejects) < 2
 Columns:
   - {SourceColumn: Id, SourceDataType: int, IsPrimaryKey: true}
   - {SourceColumn: Rate, SourceDataType: int}
@@ -89,4 +89,4 @@ Tests:
         Changes: {insert: 0, update: 0, delete: 1}
         Live: [{Id: 1, Rate: 6}]
       - Deliver: []
-        Refused: few are set aside
+        Refused: few are stored

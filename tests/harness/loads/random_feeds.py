@@ -68,6 +68,9 @@ class FeedSequence(GuardedSequence):
         return super().is_over and not self.is_behind
 
     def odds(self) -> dict[Callable[[], None], int]:
+        if self.is_behind:
+            # A new definition may now give a key one version more than the model does: see "Changing a feed" in the manual.
+            return super().odds() | {self.migrate: 0}
         if self.source.sends_events:
             return super().odds() | {self.redefine: 2}
         return {self.next_batch if len(self.batches) < SNAPSHOTS else self.become_a_feed: 1}
