@@ -207,8 +207,11 @@ class Table:
             self.engine.run(script)
             return
         before = self.engine.version(self.owned[role])
+        views = ""
         for statement in statements(script)[:-1]:
-            self.engine.run(statement)
+            # Each run is a new session, which lacks the script's temporary views.
+            self.engine.run(views + statement)
+            views += f"{statement};\n" if "TEMPORARY VIEW" in statement else ""
             if self.engine.version(self.owned[role]) != before:
                 return
         raise AssertionError(f"no statement before the last wrote to the {role}")
