@@ -12,6 +12,8 @@ from harness.loads.definition import Column, Definition
 from harness.loads.table import Batch, Table, usual_date
 from harness.loads.types import TEXT, Type
 
+pytestmark = pytest.mark.full("spark41")
+
 INT = Type("int")
 
 CASES = yaml.safe_load(Path(__file__).with_name("filter_translations.yaml").read_text())

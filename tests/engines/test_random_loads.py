@@ -21,7 +21,7 @@ def seeds(quick_on_tsql, on_every_engine, on_tsql):
 with_stops = pytest.mark.engines(*set(names()) - {"sqlserver"})
 
 
-@seeds(quick_on_tsql=4, on_every_engine=20, on_tsql=40)
+@seeds(quick_on_tsql=2, on_every_engine=20, on_tsql=40)
 def test_random_loads(engine, seed, in_flight, tmp_path, tally):
     tally.update(in_flight(lambda engine, seed: play(Sequence, engine, seed, tmp_path)))
 

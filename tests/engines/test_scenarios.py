@@ -13,9 +13,8 @@ def case(scenario):
     able = [name for name in engines.names() if engines.target(name) in scenario.targets]
     if any(step.interrupted for step in scenario.steps):
         able = [name for name in able if name != "sqlserver"]  # A client cannot stop it between statements.
-    slow = [name for name in engines.SPARKS if name not in scenario.quick]
-    if "tsql" in scenario.targets and not scenario.quick:
-        slow.append("fabric")
+    optional = [*engines.SPARKS, *(["fabric"] if "tsql" in scenario.targets else [])]
+    slow = [name for name in optional if name not in scenario.quick]
     marks = [pytest.mark.engines(*able), *([pytest.mark.full(*slow)] if slow else [])]
     return pytest.param(scenario, id=scenario.name, marks=marks)
 

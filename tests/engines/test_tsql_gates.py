@@ -85,7 +85,7 @@ def test_each_example_loads_its_deliveries(engine, tmp_path, table):
 
 
 @ON_THE_RUNNER
-@pytest.mark.full("fabric")
+@pytest.mark.full
 def test_a_table_of_a_thousand_columns(engine, tmp_path):
     columns = [{"SourceColumn": f"c{place}", "SourceDataType": TYPES[place % len(TYPES)]} for place in range(999)]
     columns.append({"SourceColumn": "id", "SourceDataType": "int", "IsPrimaryKey": True})

@@ -1,6 +1,6 @@
 name: a column that the landing table lacks is named, though the engine has a function of that name
 selftest: all
-quick: [spark35]
+quick: [fabric]
 columns: {id: int, User: varchar(20)}
 steps:
   - deliver: [[1, a]]
@@ -108,7 +108,7 @@ steps:
 ---
 name: a column that is not stored is checked, filters, and dates a change
 selftest: [tsql, fabric]
-quick: [spark35]
+quick: [fabric]
 columns: {id: int, v: varchar(10), op: {type: tinyint, IsStored: false}, at: {type: date, IsStored: false}}
 settings: {SourceFilterQuery: op <> 3, EffectiveDateColumn: at}
 steps:

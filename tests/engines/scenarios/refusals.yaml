@@ -1,6 +1,6 @@
 name: a key delivered twice
 selftest: all
-quick: [spark35, spark41]
+quick: [spark35, spark41, fabric]
 steps:
   - {deliver: [[1, a], [1, b]], refused: [delivered twice, id = 1]}
   - {deliver: [[1, a], ["01", a]], refused: [delivered twice, id = 1]}
@@ -10,7 +10,7 @@ steps:
 ---
 name: a NULL in a key
 selftest: all
-quick: [spark35]
+quick: [fabric]
 columns: {a: int, b: varchar(3), v: int}
 key: [a, b]
 steps:
@@ -103,7 +103,7 @@ steps:
 ---
 name: a wider type without its migration
 selftest: [tsql, fabric]
-quick: [spark35]
+quick: [fabric]
 columns: {id: int, amount: "decimal(18,2)"}
 steps:
   - deliver: [[1, 1.25]]
@@ -124,7 +124,7 @@ steps:
 ---
 name: a new column without its migration
 selftest: all
-quick: [spark35]
+quick: [fabric]
 steps:
   - define: {columns: {id: int, v: varchar(10), w: int}}
     deliver: [[1, a, 1]]

@@ -3,7 +3,7 @@ columns: {id: int, booked: datetime, v: varchar(10)}
 settings:
   BronzeDeleteFilterQuery: SELECT booked AS BOOKED FROM <history> WHERE YEAR(Booked) = 2025
 variants:
-  from text: {quick: [spark35, spark41]}
+  from text: {quick: [spark35, spark41, fabric]}
   from typed columns: {landing: typed, session: {stock: yes}}
   in two steps: {run: [delete, merge]}
 steps:
@@ -27,7 +27,7 @@ steps:
       - [5, ~, e, 1, 0, low, high, 1, 0]
 ---
 name: two columns, one a literal
-quick: [spark35]
+quick: [fabric]
 columns: {id: int, day: date, depot: varchar(20)}
 settings:
   BronzeDeleteFilterQuery: SELECT day, 'North' AS Depot FROM Bronze.<history> WHERE YEAR(day) = 2025
@@ -126,7 +126,7 @@ quick: [spark35]
 variants:
   by a scalar subquery:
     selftest: all
-    quick: [spark35, spark41]
+    quick: [spark35, spark41, fabric]
     settings: &scalar
       BronzeDeleteFilterQuery: SELECT period FROM <history> WHERE period = (SELECT MAX(period) FROM <history>)
   by a scalar subquery on stock Spark: {settings: *scalar, session: {stock: yes}, targets: [spark], quick: []}

@@ -40,7 +40,7 @@ steps:
 ---
 name: IgnoreChanges makes no version, and the live row keeps its value
 selftest: all
-quick: [spark35]
+quick: [fabric]
 columns: {id: int, v: varchar(10), seen: {type: varchar(3), IgnoreChanges: true}}
 steps:
   - deliver: [[1, a, mon], [2, a, mon], [3, a, mon]]

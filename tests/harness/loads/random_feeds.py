@@ -69,7 +69,7 @@ class FeedSequence(GuardedSequence):
 
     def odds(self) -> dict[Callable[[], None], int]:
         if self.is_behind:
-            # A new definition may now give a key one version more than the model does: see "Changing a feed" in the manual.
+            # A new definition could now give a key one version more than the model: see docs/feeds.md.
             return super().odds() | {self.migrate: 0}
         if self.source.sends_events:
             return super().odds() | {self.redefine: 2}
