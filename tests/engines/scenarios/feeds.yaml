@@ -568,7 +568,7 @@ steps:
   - {rollback: 2, stopped: events}
   - {deliver: [], refused: rollback.sql}
   - {rollback: 2, stopped: history}
-  - {batch: same, deliver: [[1, c, 3]], refused: rollback.sql, audit: [[unfinished rollback, id = 1]]}
+  - {batch: same, deliver: [[1, c, 3]], refused: rollback.sql, audit: [[unfinished rollback, '']]}
   - {rollback: 2, history: [[1, a, 1, 0, low, high, 1, 0]]}
   - {run: [load], history: [[1, a, 1, 3, low, t3, 0, 0], [1, c, 3, 0, t3, high, 1, 0]], audit: []}
 ---
