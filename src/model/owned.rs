@@ -35,9 +35,13 @@ pub struct OwnedColumn {
 impl History {
     /// History first.
     pub fn owned_tables(&self) -> Vec<OwnedTable> {
-        let others = [(Owned::Events, self.has_events()), (Owned::Rejects, self.has_rejects())];
-        let others = others.into_iter().filter_map(|(kind, is_owned)| is_owned.then_some(kind));
-        [Owned::History].into_iter().chain(others).map(|kind| self.owned_table(kind)).collect()
+        [Owned::History].into_iter().chain(self.side_tables()).map(|kind| self.owned_table(kind)).collect()
+    }
+
+    /// The tables that it has beside history.
+    pub fn side_tables(&self) -> impl Iterator<Item = Owned> {
+        let all = [(Owned::Events, self.has_events()), (Owned::Rejects, self.has_rejects())];
+        all.into_iter().filter_map(|(kind, is_owned)| is_owned.then_some(kind))
     }
 
     /// `kind` is a table.

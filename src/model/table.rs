@@ -57,6 +57,11 @@ impl TableName {
         TableName { database: self.database.clone(), schema: self.schema.clone(), name: name.into() }
     }
 
+    /// Its schema and name, in lower case.
+    pub fn folded(&self) -> (String, String) {
+        (self.schema.to_lowercase(), self.name.to_lowercase())
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.database.iter().chain([&self.schema, &self.name]).map(String::as_str)
     }

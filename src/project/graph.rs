@@ -1,4 +1,4 @@
-//! Which table reads which other's history: in a filter, or as its landing table.
+//! Which table reads which other's history, events or rejects: in a filter, or as its landing table.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use crate::model::history::{DeliveryKind, History};
-use crate::model::names::Owned;
-use crate::model::table::TableName;
+use crate::model::names::{Owned, View};
 use crate::model::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,14 +54,13 @@ enum Visit {
 
 impl Reads {
     pub fn new(histories: &[History]) -> Reads {
-        let folded = |table: &TableName| (table.schema.to_lowercase(), table.name.to_lowercase());
         let mut graph = DiGraph::new();
-        let (mut by_name, mut by_view) = (HashMap::new(), HashMap::new());
+        let (mut by_name, mut by_part) = (HashMap::new(), HashMap::new());
         for history in histories {
             let node = graph.add_node(());
             by_name.insert(history.table.name.as_str(), node);
-            let views = history.table.owned().filter(|(owned, _)| matches!(owned, Owned::View(_)));
-            by_view.extend(views.map(|(_, name)| (folded(&name), node)));
+            let parts = View::ALL.map(Owned::View).into_iter().chain(history.side_tables());
+            by_part.extend(parts.map(|part| (history.table.name_of(part).folded(), node)));
         }
         for (reader, history) in graph.node_indices().zip(histories) {
             let mut add = |read: Option<&NodeIndex>, through, target| {
@@ -70,9 +68,9 @@ impl Reads {
                     graph.add_edge(reader, *read, Read { through, target });
                 }
             };
-            add(by_view.get(&folded(&history.table.landing)), Through::LandingTable, None);
+            add(by_part.get(&history.table.landing.folded()), Through::LandingTable, None);
             add(
-                history.full_landing.as_ref().and_then(|full| by_view.get(&folded(full))),
+                history.full_landing.as_ref().and_then(|full| by_part.get(&full.folded())),
                 Through::FullLandingTable,
                 None,
             );
@@ -91,6 +89,7 @@ impl Reads {
             {
                 for (target, filter) in filters.iter().flat_map(|filters| &filters.0) {
                     filter.histories.iter().for_each(|name| add(by_name.get(name.as_str()), through, Some(*target)));
+                    filter.qualified_tables().for_each(|(name, _)| add(by_part.get(&name), through, Some(*target)));
                 }
             }
         }

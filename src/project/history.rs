@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::gather::Member;
-use super::rules::{INVALID_EFFECTIVE_DATE, MISSING_FILTER_DIALECT};
+use super::rules::{INVALID_EFFECTIVE_DATE, MISSING_FILTER_DIALECT, READS_OWN_REJECTS};
 use crate::diagnostic::near_miss::closest;
 use crate::diagnostic::rule::{LIMIT_EXCEEDED, Level, Rule};
 use crate::diagnostic::{Diagnostic, Located, Place, Report, quoted};
@@ -11,8 +11,9 @@ use crate::filter::{self, Catalog, Finding, Role};
 use crate::input::filter_text::{FilterText, Sql};
 use crate::input::policy::Deletes;
 use crate::input::rules::{INVALID_IGNORE_CHANGES, INVALID_VALUE};
-use crate::model::filter::same_name;
+use crate::model::filter::{Filter, same_name};
 use crate::model::history::{DeletePolicy, DeletedWhen, DeliveryKind, Filters, History, Safeguards};
+use crate::model::names::Owned;
 use crate::model::target::Target;
 
 /// Its load keeps each value twice: typed, and as it landed.
@@ -165,7 +166,10 @@ impl Checker<'_> {
             let is_refused = findings.iter().any(|finding| finding.rule.level == Level::Error);
             findings.into_iter().for_each(|finding| self.add_finding(finding, sql));
             match filter.map(Arc::new) {
-                Some(filter) => filters.extend(targets.into_iter().map(|target| (target, Arc::clone(&filter)))),
+                Some(filter) => {
+                    self.refuse_own_rejects(&filter, sql);
+                    filters.extend(targets.into_iter().map(|target| (target, Arc::clone(&filter))));
+                }
                 None if is_refused => {}
                 None => {
                     _ = self.report.add_at(
@@ -183,6 +187,19 @@ impl Checker<'_> {
             self.report.add_at(&MISSING_FILTER_DIALECT, &text.key, message, help);
         }
         (filters.len() == self.targets.len()).then_some(Filters(filters))
+    }
+
+    fn refuse_own_rejects(&mut self, filter: &Filter, sql: &Sql) {
+        let Member { object, table, .. } = self.member;
+        if object.policy.safeguards.rejects().is_none() || !object.keeps_history {
+            return;
+        }
+        let rejects = table.name_of(Owned::Rejects).folded();
+        for (_, range) in filter.qualified_tables().filter(|(name, _)| *name == rejects) {
+            let message = "a load cannot read the object's own rejects, since it changes them";
+            let help = "limit the bad rows with `MaxRejectedRows`, or query the rejects after the run";
+            self.report.add_at(&READS_OWN_REJECTS, &sql.place(range), message, help);
+        }
     }
 
     fn add_finding(&mut self, finding: Finding, sql: &Sql) {

@@ -28,6 +28,7 @@ static RULES: &[&Rule] = &[
     &INVALID_FULL_LOAD,
     &MISSING_FILTER_DIALECT,
     &HISTORY_CYCLE,
+    &READS_OWN_REJECTS,
 ];
 
 pub static NO_OBJECTS: Rule = Rule {
@@ -258,6 +259,26 @@ Columns:
 Connection: erp
 SourceTable: invoices
 SourceFilterQuery: SELECT OrderId FROM his.erp_orders
+Columns:
+  - { SourceColumn: OrderId, SourceDataType: int, IsPrimaryKey: true }
+",
+    example_targets: &[],
+};
+
+pub static READS_OWN_REJECTS: Rule = Rule {
+    name: "reads-own-rejects",
+    level: Level::Error,
+    summary: "A filter or check reads the rows that its own object has set aside.",
+    explanation: "A load replaces its batch's rejects, on Spark before it writes history and on T-SQL together with it. \
+        So the filter would see other rows on each target, and others again on a second run. To limit the bad rows, use \
+        `MaxRejectedRows`. Another object's filter may read them, and loads afterwards.",
+    example: "\
+Connection: erp
+SourceTable: orders
+HistorySettings:
+  MaxRejectedRows: 10
+  DeliveryChecks:
+    all are mended: NOT EXISTS (SELECT 1 FROM his.erp_orders_rejects)
 Columns:
   - { SourceColumn: OrderId, SourceDataType: int, IsPrimaryKey: true }
 ",

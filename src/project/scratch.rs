@@ -147,7 +147,7 @@ impl Scratch {
                 Relation::Outside(name) | Relation::Function { name, .. } => {
                     let is_named = |table: &TableName| name.len() > 1 && may_be_one(name, table.parts());
                     Relation::Project(match part_of(own, is_named) {
-                        Some(part @ (Owned::Events | Owned::Rejects)) => self.table(own).name_of(part),
+                        Some(Owned::Events) => self.table(own).name_of(Owned::Events),
                         _ if is_named(&settings.batch_table) => self.settings(settings).batch_table,
                         _ => self.input(Input::Outside(name.clone())).landing(),
                     })
@@ -164,6 +164,6 @@ impl Scratch {
 }
 
 fn part_of(table: &Table, is_it: impl Fn(&TableName) -> bool) -> Option<Owned> {
-    let parts = table.owned().map(|(part, _)| part).chain([Owned::Events, Owned::Rejects]);
+    let parts = table.owned().map(|(part, _)| part).chain([Owned::Events]);
     parts.into_iter().find(|part| is_it(&table.name_of(*part)))
 }

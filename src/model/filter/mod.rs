@@ -5,6 +5,7 @@ mod function;
 mod tree;
 mod value_type;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use expr::*;
@@ -48,6 +49,15 @@ impl Filter {
         names.sort();
         names.dedup();
         names
+    }
+
+    /// The schema and name of each outside table that is written with both, in lower case, and where it stands.
+    pub fn qualified_tables(&self) -> impl Iterator<Item = ((String, String), &Range<usize>)> {
+        self.trees.iter().flat_map(|tree| &tree.sources).filter_map(|source| {
+            let Relation::Outside(parts) = &source.relation else { return None };
+            let [.., schema, name] = parts.as_slice() else { return None };
+            Some(((schema.to_lowercase(), name.to_lowercase()), &source.range))
+        })
     }
 
     pub fn tree_for(&self, target: Target) -> &Tree {

@@ -228,3 +228,28 @@ fn a_table_loads_after_those_that_its_checks_and_full_load_read() {
         assert_rules(&project("SourceFilterQuery: SELECT Id FROM his.erp_orders"), &["history-cycle"]);
     }
 }
+
+#[test]
+fn a_table_loads_after_one_whose_events_or_rejects_it_reads() {
+    for (suffix, setting) in [("events", "SequenceColumns: Lsn"), ("Rejects", "MaxRejectedRows: 1")] {
+        let check = format!("DeliveryChecks: {{ clean: NOT EXISTS (SELECT 1 FROM HIS.erp_totals_{suffix}) }}");
+        let order = |setting| {
+            let project = format!("{}---\n{}", with("", &check), with("", setting).replace("orders", "totals"));
+            Folder::of(&project).project().reads.order(Target::Spark).iter().map(|step| step.table).collect::<Vec<_>>()
+        };
+        assert_eq!(order(setting), [1, 0], "{suffix}");
+        assert_eq!(order(""), [0, 1], "without the setting, the name is an outside table's");
+    }
+}
+
+#[test]
+fn a_load_cannot_read_its_own_rejects() {
+    for filter in [
+        "DeliveryChecks: { clean: NOT EXISTS (SELECT 1 FROM his.erp_orders_rejects) }",
+        "SourceFilterQuery: Id NOT IN (SELECT r.Id FROM Bronze.his.ERP_orders_rejects AS r)",
+        "DeleteFilterQuery: SELECT Id FROM his.erp_orders_rejects",
+    ] {
+        assert_rules(&with("", &format!("{filter}, MaxRejectedRows: 1")), &["reads-own-rejects"]);
+        assert_rules(&with("", filter), &[]);
+    }
+}

@@ -75,7 +75,7 @@ HistorySettings:
   DeletedWhen: Operation = 1
   MaxRejectedRows: 1
   DeliveryChecks:
-    few are stored: (SELECT COUNT(*) FROM his.erp_rates_events) < 4 AND (SELECT COUNT(*) FROM his.erp_rates_rejects) < 2
+    few are stored: (SELECT COUNT(*) FROM his.erp_rates_events) < 4
 Columns:
   - {SourceColumn: Id, SourceDataType: int, IsPrimaryKey: true}
   - {SourceColumn: Rate, SourceDataType: int}
