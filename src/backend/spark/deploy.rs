@@ -1,4 +1,4 @@
-//! The part of `run.py` that deploys: a fixed program, and each table's definition as Python data.
+//! Each table's definition as Python data, for the part of `run.py` that deploys.
 
 use minijinja::context;
 use serde_json::{Value, json};
@@ -17,12 +17,6 @@ use crate::model::table::TableName;
 use crate::plan::deployment::{self, REFUSALS, Recorded, UNCHANGEABLE, Widenings};
 use crate::plan::widening::UNBOUNDED;
 use crate::sql::quote;
-
-/// It follows the runner in one file, and so has no need to import it.
-pub fn program() -> String {
-    let lines = include_str!("../../../templates/spark/runner/deploy.py").lines();
-    lines.filter(|line| !line.starts_with("from runner import")).map(|line| format!("{line}\n")).collect()
-}
 
 /// Python statements that follow the runner's own.
 pub fn data<'a>(run: &'a Run<'a>) -> impl Iterator<Item = String> + 'a {

@@ -9,6 +9,7 @@ mod layout;
 mod load;
 mod migrate;
 mod notebooks;
+mod program;
 mod rejects;
 mod runner;
 mod trial;

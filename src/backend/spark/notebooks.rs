@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Spark, TARGET, runner};
+use super::{Spark, TARGET, program, runner};
 use crate::backend::run::{Output, Parts, Run};
 use crate::backend::table::TableSql;
 use crate::backend::{Backend, Files, stamp};
@@ -82,7 +82,7 @@ fn runner_cells<'a>(run: &'a Run<'a>) -> impl Iterator<Item = String> + 'a {
         }
         Some(cell)
     });
-    [PARAMETERS.to_owned(), runner::program()].into_iter().chain(shared_cells).chain([CALL.to_owned()])
+    [PARAMETERS.to_owned(), program::text()].into_iter().chain(shared_cells).chain([CALL.to_owned()])
 }
 
 fn path(name: &str, language: &Language) -> String {

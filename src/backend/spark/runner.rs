@@ -3,7 +3,7 @@
 use minijinja::context;
 
 use super::load::Loads;
-use super::{Spark, TARGET, batch_context, batch_fact, create, deploy};
+use super::{Spark, TARGET, batch_context, batch_fact, create, deploy, program};
 use crate::backend::fragment::Sql;
 use crate::backend::phrases::{Speller, unknown};
 use crate::backend::render::render;
@@ -23,15 +23,11 @@ const BATCH_ID: &str = "${batch_id}";
 
 pub fn file<'a>(run: &'a Run<'a>) -> Output<'a> {
     let parts = || -> Parts<'a> {
-        let head = format!("# {}\n{}\n", stamp::line(PATH, None), program());
+        let head = format!("# {}\n{}\n", stamp::line(PATH, None), program::text());
         let main = "\nif __name__ == \"__main__\":\n    main(PROJECT)\n".to_owned();
         Box::new([head].into_iter().chain(data(run).map(|statement| format!("\n{statement}"))).chain([main]))
     };
     Output::Long { path: PATH.to_owned(), parts: Box::new(parts) }
-}
-
-pub fn program() -> String {
-    include_str!("../../../templates/spark/runner/runner.py").replace("\r\n", "\n") + "\n\n" + &deploy::program()
 }
 
 /// Python statements: one that defines `PROJECT`, and one for each table and each full load.
@@ -117,17 +113,22 @@ fn loading(table: &TableSql) -> Vec<(&'static str, String)> {
         };
         fields.push(("count_rejects", block(&render("spark/runner/count_rejects.sql", context))));
     }
-    // This first load refuses a bad row, and the runner then falls back on the load that sets it aside.
-    let mut strict = history.clone();
-    strict.safeguards.max_rejected_rows = 0;
-    if strict.is_plain() {
-        let first = Loads::new(&TableSql::new(&strict, table.settings, TARGET)).statements(Purpose::First);
-        fields.push(("first_load", block(&first.concat())));
-    }
+    fields.extend(first_load(table, &loads).map(|statement| ("first_load", block(&statement))));
     if history.is_plain() {
         fields.push(("preview", block(&loads.statements(Purpose::Preview).concat())));
     }
     fields
+}
+
+/// It refuses a bad row, and the runner then falls back on the load that sets it aside.
+fn first_load(table: &TableSql, loads: &Loads) -> Option<String> {
+    if !table.history.has_rejects() {
+        return table.history.is_plain().then(|| loads.statements(Purpose::First).concat());
+    }
+    let mut strict = table.history.clone();
+    strict.safeguards.max_rejected_rows = 0;
+    let strict = TableSql::new(&strict, table.settings, TARGET);
+    first_load(&strict, &Loads::new(&strict))
 }
 
 pub(super) fn arguments(fields: impl IntoIterator<Item = (&'static str, String)>) -> String {

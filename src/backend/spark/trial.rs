@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Spark, TARGET, runner};
+use super::{Spark, TARGET, program};
 use crate::backend::Backend;
 use crate::backend::fragment::{Sql, sql};
 use crate::backend::trial::{Client, STAMP, Trial};
@@ -35,7 +35,7 @@ impl Trial for Spark {
             "marks": { "said": trial::SAID, "passed": trial::PASSED, "failed": trial::FAILED, "detail": trial::DETAIL },
             "most_rows": trial::MOST_ROWS_SHOWN,
             "longest_line": trial::LONGEST_LINE,
-            "runner": runner::program(),
+            "runner": program::text(),
             "cases": suite.cases.iter().map(case).collect::<Value>(),
         });
         let program = include_str!("../../../templates/spark/trial.py").replace("\r\n", "\n");

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from runner import Project, RunError, cause, chosen, execute, is_on, positive, show
+from project import Project, RunError, chosen, is_on, positive
+from statements import cause, execute, show
 
 ABSENT = re.compile(r"\[(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND")
 COLUMN_MAPPING = "delta.columnMapping.mode"
