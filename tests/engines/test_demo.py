@@ -7,7 +7,7 @@ import pytest
 
 from harness.toolchain import ROOT, call
 
-pytestmark = pytest.mark.own_spark
+pytestmark = [pytest.mark.own_spark, pytest.mark.full]
 
 
 def last_history(output, table):
@@ -28,7 +28,6 @@ def test_the_demo_shows_a_change_a_delete_a_return_and_an_insert():
     ]
 
 
-@pytest.mark.full
 def test_each_example_deletes_what_its_comment_says():
     output = call(sys.executable, "-S", ROOT / "examples/demo.py", "all")
     expected = {

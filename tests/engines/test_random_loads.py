@@ -11,7 +11,7 @@ from harness.loads.random_loads import Sequence, play
 def seeds(quick_on_tsql, on_every_engine, on_tsql):
     def case(seed):
         only_tsql = [pytest.mark.engines(*set(names()) - set(SPARKS))] if seed >= on_every_engine else []
-        slow = pytest.mark.full(*SPARKS) if seed < quick_on_tsql else pytest.mark.full
+        slow = pytest.mark.full(*SPARKS, "fabric") if seed < quick_on_tsql else pytest.mark.full
         return pytest.param(seed, marks=[slow, *only_tsql])
 
     return pytest.mark.parametrize("seed", [case(seed) for seed in range(on_tsql)])

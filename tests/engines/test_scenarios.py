@@ -1,4 +1,4 @@
-"""The scenario files, on every engine. Without --full, only `tsql` plays those that are not marked `quick`."""
+"""The scenarios, on every engine. Without --full, those marked `quick`, and on `tsql` all but the typed values."""
 
 import pytest
 
@@ -9,16 +9,22 @@ from harness.loads.scenario_file import scenarios
 from harness.loads.typed_values import typed_values
 
 
-def case(scenario):
+def case(scenario, always_on=()):
     able = [name for name in engines.names() if engines.target(name) in scenario.targets]
     if any(step.interrupted for step in scenario.steps):
         able = [name for name in able if name != "sqlserver"]  # A client cannot stop it between statements.
-    optional = [*engines.SPARKS, *(["fabric"] if "tsql" in scenario.targets else [])]
-    slow = [name for name in optional if name not in scenario.quick]
+    always = {"sqlserver", *scenario.quick, *always_on}
+    slow = [name for name in able if name not in always]
     marks = [pytest.mark.engines(*able), *([pytest.mark.full(*slow)] if slow else [])]
     return pytest.param(scenario, id=scenario.name, marks=marks)
 
 
-@pytest.mark.parametrize("scenario", [case(scenario) for scenario in [*scenarios(), *conversions(), *typed_values()]])
+CASES = [
+    *(case(each, ["tsql" if "tsql" in each.targets else "fabric"]) for each in [*scenarios(), *conversions()]),
+    *map(case, typed_values()),
+]
+
+
+@pytest.mark.parametrize("scenario", CASES)
 def test_scenario(engine, scenario, in_flight, tmp_path):
     in_flight(lambda engine, scenario: play(engine, scenario, tmp_path))

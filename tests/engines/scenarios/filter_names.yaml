@@ -1,6 +1,6 @@
 name: an outside table's GUIDs, times and padded text match however they are spelt
 selftest: [tsql]
-quick: [spark35, spark41, fabric]
+quick: [spark35, fabric]
 columns: {n: int, id: uniqueidentifier, clock: time(0), code: char(5)}
 settings:
   SourceFilterQuery: >-

@@ -2,7 +2,7 @@ name: update, delete in place and insert
 columns: {id: int, closed: datetime2(3), rate: "decimal(9,2)"}
 variants:
   from text: {quick: [spark35]}
-  from typed columns: {landing: typed, quick: [spark35, spark41, fabric], session: {stock: yes}, selftest: [tsql, fabric]}
+  from typed columns: {landing: typed, quick: [spark41, fabric], session: {stock: yes}, selftest: [tsql, fabric]}
   in two steps: {run: [delete, merge], quick: [spark35]}
 steps:
   - deliver: [[1, ~, 80], [2, 2024-11-05T09:00:00Z, 95.5], [3, ~, ~]]
@@ -17,7 +17,7 @@ steps:
 name: deletes, returns and changes over five batches
 # 1 stays. 2 is deleted once. 3 comes and goes. 4 changes and then stays. 5 goes late. 6 returns changed.
 variants:
-  in one step: {quick: [spark35, spark41, fabric], selftest: [tsql, fabric]}
+  in one step: {quick: [spark35, fabric], selftest: [tsql, fabric]}
   in two steps: {run: [delete, merge]}
 steps:
   - deliver: [[1, a], [2, b], [3, c], [4, d], [5, e], [6, f]]
@@ -48,7 +48,7 @@ steps:
 ---
 name: NULL, blank, letter case and spaces are all changes
 selftest: all
-quick: [spark35, spark41, fabric]
+quick: [spark41, fabric]
 steps:
   - deliver: [[1, ~], [2, delft], [3, " a"], [4, ~], [5, ~], [6, ""], [7, e]]
   - deliver: [[1, x], [2, Delft], [3, a], [4, ""], [5, ~], [6, " "], [7, e]]

@@ -43,7 +43,7 @@ steps:
 ---
 name: the audit finds each kind of damage
 selftest: all
-quick: [spark35, spark41, fabric]
+quick: [spark41, fabric]
 steps:
   - batches: [{id: 1}, {id: 2}, {id: 3}]
     plant:

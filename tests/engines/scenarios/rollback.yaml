@@ -26,7 +26,7 @@ steps:
 ---
 name: a bad load, a rollback and the right delivery, in one batch
 selftest: all
-quick: [spark35, spark41, fabric]
+quick: [spark35, fabric]
 steps:
   - deliver: [[1, a], [2, b], [3, c]]
   - deliver: [[1, wrong], [9, wrong]]

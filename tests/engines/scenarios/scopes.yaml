@@ -3,7 +3,7 @@ columns: {id: int, booked: datetime, v: varchar(10)}
 settings:
   BronzeDeleteFilterQuery: SELECT booked AS BOOKED FROM <history> WHERE YEAR(Booked) = 2025
 variants:
-  from text: {quick: [spark35, spark41, fabric]}
+  from text: {quick: [spark41, fabric]}
   from typed columns: {landing: typed, session: {stock: yes}}
   in two steps: {run: [delete, merge]}
 steps:
@@ -122,15 +122,14 @@ steps:
 ---
 name: the latest period, as history was before the load
 columns: {id: int, period: int}
-quick: [spark35]
 variants:
   by a scalar subquery:
     selftest: all
     quick: [spark35, spark41, fabric]
     settings: &scalar
       BronzeDeleteFilterQuery: SELECT period FROM <history> WHERE period = (SELECT MAX(period) FROM <history>)
-  by a scalar subquery on stock Spark: {settings: *scalar, session: {stock: yes}, targets: [spark], quick: []}
-  by a scalar subquery in two steps: {settings: *scalar, run: [delete, merge], quick: []}
+  by a scalar subquery on stock Spark: {settings: *scalar, session: {stock: yes}, targets: [spark]}
+  by a scalar subquery in two steps: {settings: *scalar, run: [delete, merge]}
   by IN:
     settings:
       BronzeDeleteFilterQuery: SELECT period FROM <history> WHERE period IN (SELECT MAX(period) FROM <history>)
@@ -166,7 +165,6 @@ steps:
 ---
 name: a retry does not delete the next period
 columns: {id: int, yr: int}
-quick: [spark35]
 settings:
   BronzeDeleteFilterQuery: SELECT MIN(yr) AS yr FROM <history> WHERE Row_Is_Latest = 1 AND Row_Is_Deleted = 0
 steps:

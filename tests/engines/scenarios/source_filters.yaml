@@ -1,7 +1,7 @@
 name: a row that is filtered out is not delivered
 columns: {id: int, depot: varchar(10), qty: int}
 variants:
-  by a condition: {settings: {SourceFilterQuery: depot = 'North'}, quick: [spark35]}
+  by a condition: {settings: {SourceFilterQuery: depot = 'North'}}
   by a WHERE beside the settings: {object: {SourceFilterQuery: WHERE depot = 'North'}}
   by a SELECT: {settings: {SourceFilterQuery: SELECT 'North' AS depot}}
   in two steps: {settings: {SourceFilterQuery: depot = 'North'}, run: [delete, merge]}

@@ -41,7 +41,7 @@ def scenario(declared: str, entry: Mapping[str, Any], every: list[str], types: s
         object={"LandingTypes": types},
         session={"zone": "UTC"},
         targets=[target],
-        quick=["spark35"] if (declared, types) == ("int", "any") else [],
+        quick=["spark35", "tsql", "fabric"] if (declared, types) == ("int", "any") else [],
     )
 
 
