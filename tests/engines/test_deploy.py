@@ -36,7 +36,7 @@ def test_it_creates_adds_widens_and_refreshes_views_once(house):
     with pytest.raises(EngineError):
         house.rows("histc_definitions")
     house.deploy()
-    house.deliver("p_a", ["Id", "At", "Gone"], (1, "2025-01-02 03:04:05.003", 7))
+    house.deliver("p_a", ["Id", "At", "Gone"], (1, "2025-01-02T03:04:05.003Z", 7))
     assert house.night() == {"p_a": OK}
 
     odd = "it's a $;b]` 100%"
@@ -50,7 +50,7 @@ def test_it_creates_adds_widens_and_refreshes_views_once(house):
     assert house.values("histc_definitions", "Table_Name", "Revision") == [("p_a", 1), ("p_a", 2)]
 
     house.deliver(
-        "p_a", ["Id", "At", "Gone", odd, "x", "New"], (1, "2025-01-02 03:04:05.003", *[None] * 4), (2**40, *[None] * 5)
+        "p_a", ["Id", "At", "Gone", odd, "x", "New"], (1, "2025-01-02T03:04:05.003Z", *[None] * 4), (2**40, *[None] * 5)
     )
     assert house.night() == {"p_a": ("succeeded", "landing columns that are not declared: New, x")}
     assert house.values("p_a", "Id") == [(1,), (2**40,)]

@@ -101,6 +101,10 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
     def assert_live(rows):
         assert_same(table.read(declared, "_current"), table.as_stored(declared, map(parsed, rows)), "the live rows")
 
+    def logged(*columns):
+        log = engine.rows((schema, "Load_Execution")).dicts()
+        return sorted((own["Batch_Execution_Id"], *(own[name] for name in columns)) for own in log)
+
     closed = row(9, FIRST, period=1)
     table.run("_batch/create")
     table.run("views")
@@ -112,6 +116,9 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
     load_with_log(engine, table.output, schema)
     assert_live([*released, closed])
     after_release = table.versions()
+    # A runner may also log batch 1, which it finds in history.
+    released_log = logged("Status", *COUNTS)
+    assert released_log[-1] == (2, "succeeded", 1, 1, 1, 0)
     old_views = {view: table.read(declared | columns, f"_{view}") for view, columns in VIEW_COLUMNS.items()}
 
     released_output = table.output
@@ -136,9 +143,7 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
         + [(5, 1, "update"), (5, 2, "delete"), (5, 4, "reinstate"), (5, 7, "insert")]
     )
     assert table.audit() == []
-    log = engine.rows((schema, "Load_Execution")).dicts()
-    logged = sorted((own["Batch_Execution_Id"], own["Status"], *(own[name] for name in COUNTS)) for own in log)
-    assert logged == [(2, "succeeded", 1, 1, 1, 0), (5, "succeeded", 1, 1, 1, 1)]
+    assert logged("Status", *COUNTS) == [*released_log, (5, "succeeded", 1, 1, 1, 1)]
 
     for batch, before in [(5, after_release), (2, after_first)]:
         engine.run(table.rollback_script(batch))
@@ -146,8 +151,7 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
 
     # Today's run has added a column to the log.
     load_with_log(engine, released_output, schema)
-    log = engine.rows((schema, "Load_Execution")).dicts()
-    assert {own["Batch_Execution_Id"]: own["Rows_Rejected"] for own in log} == {2: None, 5: 0, 6: None}
+    assert logged("Rows_Rejected") == [*((batch, None) for batch, *_ in released_log), (5, 0), (6, None)]
 
 
 def files(folder):
