@@ -2,6 +2,7 @@
 # then change nothing. `called` is the type's name in a refusal. Spark's session zone is UTC unless given,
 # and SQL Server's date format is day first.
 - type: bit
+  quick: [tsql]
   selftest: [tsql, fabric]
   reads: {"0": 0, "1": 1, "true": 1, "False": 0, " TRUE ": 1, "": ~}
   refuses: ["2", "yes", "t", "-1"]
@@ -14,6 +15,7 @@
   reads: {"-32768": -32768, "32767": 32767}
   refuses: ["32768"]
 - type: int
+  quick: [tsql]
   selftest: [tsql]
   reads: {"-2147483648": -2147483648, "+7": 7, "007": 7, " 8 ": 8, "2.0": 2, "-3.000": -3, "": ~, "  ": ~}
   refuses: ["2147483648", "1.9", "1,000", "1 000", "1e3", "0x10", "-", "\t8", "8\n", "$5", "٣"]
@@ -23,7 +25,7 @@
   refuses: ["9223372036854775808", "1.00000000000000000000000000000000000000001"]
 - type: decimal(5,2)
   selftest: [tsql, fabric]
-  quick: [spark41]
+  quick: [spark41, tsql]
   reads: {"999.99": 999.99, "1.005": 1.01, "-1.005": -1.01, "1.00499": 1.00, ".5": 0.5, "3": 3, "-0.001": 0, "": ~}
   refuses: ["1000", "999.995", "1,5", "1e2"]
 - type: decimal(38,10)
@@ -43,6 +45,7 @@
   reads: {"-214748.3648": -214748.3648}
   refuses: ["214748.3648"]
 - type: float
+  quick: [tsql]
   selftest: [tsql, fabric]
   reads: {"0.1": 0.1, "0.30000000000000004": 0.30000000000000004, "-1.5E-7": -1.5e-7, "1e300": 1e300, "12": 12, "": ~}
   refuses: ["NaN", "Infinity", "1e999", "1,5", "1d", "e5"]
@@ -55,6 +58,7 @@
   reads: {"2024-02-29": 2024-02-29, " 9999-12-31 ": 9999-12-31, "2025-01-02T00:00:00.000": 2025-01-02, "2025-01-03 00:00": 2025-01-03, "": ~}
   refuses: ["2025-02-29", "01-02-2025", "2025", "2025-1-2", "20250102", "2025-01-02 10:00", "2025-01-02 junk", "today"]
 - type: datetime2(6)
+  quick: [tsql]
   selftest: [tsql]
   reads:
     "2025-01-02": 2025-01-02
@@ -103,6 +107,7 @@
   reads: {"03:04": "03:04:00", "23:59:59.120": "23:59:59.12", "10:00:00.0006": "10:00:00.001", "00:00:00": "00:00:00", "": ~}
   refuses: ["24:00", "3pm", "10:60", "2025-01-02 03:04"]
 - type: varchar(3)
+  quick: [tsql]
   selftest: [tsql]
   reads: {"abc": abc, "": "", " a ": " a "}
   refuses: ["abcd", "abc "]
@@ -119,10 +124,12 @@
   reads: {"<a  b='1'/>": "<a  b='1'/>"}
   refuses: []
 - type: uniqueidentifier
+  quick: [tsql]
   selftest: [tsql]
   reads: {"0F8FAD5B-D9CB-469F-A165-70867728950E": &id 0f8fad5b-d9cb-469f-a165-70867728950e, "{0F8FAD5B-D9CB-469F-A165-70867728950E}": *id, "": ~}
   refuses: ["0f8fad5b", "0f8fad5b-d9cb-469f-a165-70867728950e1", "0f8fad5b-d9cb-469f-a165-70867728950g"]
 - type: varbinary(3)
+  quick: [tsql]
   selftest: [tsql, fabric]
   reads: {"0x00fF10": 0x00ff10, "0x": 0x, "0x303132": 0x303132, "0x307831": 0x307831, "aB01": 0xab01, "": ~}
   refuses: ["0x01020304", "0x123", "0xzz", "abc", "AQI="]
@@ -164,7 +171,7 @@
 - type: int
   selftest: [tsql]
   options: {DecimalSeparator: ","}
-  quick: [spark35]
+  quick: [spark35, tsql]
   reads: {"2,0": 2, "-7": -7}
   refuses: ["1.000", "1,5"]
 - type: datetime2(3)
@@ -190,7 +197,7 @@
 - type: datetime2(3)
   selftest: [tsql, fabric]
   options: {DateFormat: "M/d/yyyy h:mm:ss tt"}
-  quick: [spark41]
+  quick: [spark41, tsql]
   reads:
     "5/21/2024 8:07:17 AM": 2024-05-21T08:07:17
     "5/21/2024 8:07:17.25 pm": 2024-05-21T20:07:17.25

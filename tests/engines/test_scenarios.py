@@ -1,4 +1,4 @@
-"""The scenarios, on every engine. Without --full, those marked `quick`, and on `tsql` all but the typed values."""
+"""The scenarios, on every engine. Without --full, those marked `quick`, and on `tsql` all of the scenario files."""
 
 import pytest
 
@@ -20,8 +20,8 @@ def case(scenario, always_on=()):
 
 
 CASES = [
-    *(case(each, ["tsql" if "tsql" in each.targets else "fabric"]) for each in [*scenarios(), *conversions()]),
-    *map(case, typed_values()),
+    *(case(each, ["tsql" if "tsql" in each.targets else "fabric"]) for each in scenarios()),
+    *map(case, [*conversions(), *typed_values()]),
 ]
 
 
