@@ -116,9 +116,10 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
     load_with_log(engine, table.output, schema)
     assert_live([*released, closed])
     after_release = table.versions()
-    # A runner may also log batch 1, which it finds in history.
-    released_log = logged("Status", *COUNTS)
-    assert released_log[-1] == (2, "succeeded", 1, 1, 1, 0)
+    released_log = [(2, "succeeded", 1, 1, 1, 0)]
+    if engine.target == "spark" and release.commit != toolchain.RELEASES[0]:
+        # Later runners also log the load that they find in history.
+        released_log.insert(0, (1, "succeeded", 6, 0, 0, 0))
     old_views = {view: table.read(declared | columns, f"_{view}") for view, columns in VIEW_COLUMNS.items()}
 
     released_output = table.output
