@@ -70,7 +70,7 @@ class Bench:
 
     def measure(self, workload: Workload, all_rows: int) -> float:
         rows = workload.rows or all_rows
-        names = [f"t{workload.width}_{rows}_{number}" for number in range(workload.tables)]
+        names = [f"t{workload.width}_{rows}_{number}_of_{workload.tables}" for number in range(workload.tables)]
         tools = [self.tools[name] for name in ("histc", *workload.rivals) if name in self.tools]
         columns = {name: declared for name, (declared, _) in workloads.columns(workload.width).items()}
         part = None if workload.delivers_all else workload.scope_column

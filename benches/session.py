@@ -72,6 +72,9 @@ class Histc:
     def define(self, names: Sequence[str], columns: Mapping[str, str], scope_column: str | None) -> None:
         folder = Path(f"{self.name}-{time.time_ns()}")
         folder.mkdir()
+        # A run would take the tables of an earlier part for dropped or renamed ones.
+        for table in ("Load_Execution", "histc_definitions"):
+            self.spark.sql(f"DROP TABLE IF EXISTS {self.name}.{table}")
         (folder / "histc.yaml").write_text(f"History: {{Schema: {self.name}}}\nOutput: sql\nOrchestration: runner\n")
         for name in names:
             scope = scope_column and f"SELECT {scope_column} FROM dbo.bench_{name}"
