@@ -20,7 +20,7 @@ use crate::plan::adoption::{Adoption, DeleteFlag, EndKind, Stamps, Tool, declare
 use crate::project::{Project, Request, rules};
 use crate::sql::quote;
 
-/// Print a script that fills an object's empty history table from another tool's
+/// Print a script that copies another tool's history into an empty history table
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -56,7 +56,7 @@ pub struct Args {
     /// A key whose next version starts less than two days after one ends was really deleted in between (scd2)
     #[arg(long)]
     allow_short_gaps: bool,
-    /// How the start and end are written, beside ISO 8601 (scd2, temporal) [default: the object's DateFormat, or yyyyMMdd for scd2]
+    /// How the start and end are written, if not in ISO 8601 (scd2, temporal) [default: the object's DateFormat, or yyyyMMdd for scd2]
     #[arg(long, value_name = "FORMAT", value_parser = date_format)]
     date_format: Option<DateFormat>,
     /// A condition that is true of a row that only marks a delete, such as "Operation = 'D'" (scd2, temporal)
@@ -68,16 +68,16 @@ pub struct Args {
     /// The engine that the script is for [default: the project's only one, or spark]
     #[arg(long, value_name = "TARGET", value_enum, ignore_case = true)]
     target: Option<Target>,
-    /// The zone of old stamps that have none: an offset such as +01:00, or a name as the engine writes it [default: UTC]
+    /// The zone of old timestamps that have none: an offset such as +01:00, or a name as the engine writes it [default: UTC]
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     time_zone: Option<Zone>,
     /// Which table to fill, such as erp_orders, where PATH defines several
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
-    /// An environment of histc.yaml, whose names apply
+    /// Use this environment of histc.yaml
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
-    /// A number or an orchestrator's parameter to use as the current batch, in place of the highest id
+    /// The batch that the script writes in: a number, or an orchestrator's parameter [default: the highest id]
     #[arg(long, value_name = "EXPR")]
     batch_id: Option<BatchId>,
 }

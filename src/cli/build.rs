@@ -37,10 +37,10 @@ pub struct Args {
     /// The files to write for each table [default: the project's, or create,load,merge,delete,reconcile]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = script_names())]
     pub scripts: Vec<String>,
-    /// The ways to run every load that are written too [default: the project's, or none]
+    /// Also write these programs, which load all tables [default: the project's, or none]
     #[arg(long, value_name = "LIST", value_enum, value_delimiter = ',', ignore_case = true)]
     pub orchestration: Vec<Orchestration>,
-    /// A number or an orchestrator's parameter to use as the current batch, in place of the highest id
+    /// The batch that the scripts load in: a number, or an orchestrator's parameter [default: the highest id]
     #[arg(long, value_name = "EXPR")]
     pub batch_id: Option<BatchId>,
     /// Write nothing; show a diff and exit with status 1 if the SQL of any environment is out of date

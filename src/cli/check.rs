@@ -32,10 +32,10 @@ pub struct Selection {
     /// Files or folders [default: the project around the working folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// An engine that the scripts are for; repeat it for several [default: the project's, or spark]
+    /// The engine that the SQL is for; repeat it for several [default: the project's, or spark]
     #[arg(long = "target", value_name = "TARGET", value_enum, value_delimiter = ',', ignore_case = true)]
     pub targets: Vec<Target>,
-    /// An environment of histc.yaml, whose names and output folder apply [default: a check covers all; a build writes the top level]
+    /// Use this environment of histc.yaml [default: a check covers them all, and a build writes the top level]
     #[arg(long, value_name = "NAME")]
     pub env: Option<String>,
 }

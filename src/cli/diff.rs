@@ -28,10 +28,10 @@ Examples:
   histc diff old/orders.yaml new/orders.yaml"
 )]
 pub struct Args {
-    /// What is deployed, and what is to be. With --base: the files or folders to report on
+    /// The deployed version and the new one. With --base, the files or folders to report on
     #[arg(value_name = "PATH", required_unless_present = "base")]
     paths: Vec<PathBuf>,
-    /// Compare the working tree with this branch, tag or commit, which is what is deployed
+    /// The branch, tag or commit that is deployed. The working tree is compared with it
     #[arg(long, value_name = "GIT-REF")]
     base: Option<String>,
     /// How to print the changes
@@ -40,7 +40,7 @@ pub struct Args {
     /// An engine that the tables are on; repeat it for several [default: the project's, or spark]
     #[arg(long = "target", value_name = "TARGET", value_enum, value_delimiter = ',', ignore_case = true)]
     targets: Vec<Target>,
-    /// An environment of histc.yaml, whose names apply [default: report on all, and migrate with the top-level names]
+    /// Use this environment of histc.yaml [default: report on them all, and write migrations with the top level's names]
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
     /// Write DIR/<target>/<table>/migrate.sql for each table that must change

@@ -7,10 +7,10 @@ use crate::model::preset::{PRESETS, Preset, PresetColumn};
 use crate::plan::guards::codes::{self, Code};
 use crate::project::rules;
 
-/// Say what a rule of check or a refusal of a load means, or what a Feed stands for
+/// Explain a finding of check, a refusal of a load, or a value of Feed
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  histc explain scope-never-deletes\n  histc explain too-many-deletes\n  histc explain sqlserver-cdc"
+    after_help = "Examples:\n  histc explain scope-never-deletes\n  histc explain too-many-deletes\n  histc explain sqlserver-cdc"
 )]
 pub struct Args {
     /// The name in the brackets of a finding or a refusal, or a value of Feed [default: list them all]
@@ -136,7 +136,7 @@ section of this page, which is generated from the same source by `UPDATE_DOCS=1 
     #[test]
     fn refusal_reference_is_current() {
         let row = |code: &&Code| format!("| `{}` | {} | {} |\n", code.name, phrases(code), code.cause);
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/loading.md");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/refusals.md");
         let current = std::fs::read_to_string(path).unwrap();
         let (before, rest) = current.split_once(REFUSALS).unwrap();
         let after = rest.split_once("\n\n").unwrap().1;
@@ -144,7 +144,7 @@ section of this page, which is generated from the same source by `UPDATE_DOCS=1 
         if std::env::var_os("UPDATE_DOCS").is_some() {
             return std::fs::write(path, &page).unwrap();
         }
-        assert!(current == page, "docs/loading.md is out of date: run `UPDATE_DOCS=1 cargo test refusal_reference`");
+        assert!(current == page, "docs/refusals.md is out of date: run `UPDATE_DOCS=1 cargo test refusal_reference`");
     }
 
     #[test]

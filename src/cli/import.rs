@@ -14,7 +14,7 @@ use crate::project::naming::default_prefix;
 
 const LONGEST_PREFIX: usize = 64;
 
-/// Write objects for the tables in DDL scripts or for a data file, or compare scripts with objects
+/// Write table definitions from DDL scripts or data files, or keep them up to date
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -23,13 +23,13 @@ Examples:
   histc import database/ --connection erp --out objects/erp --check
   histc import types.sql tables.sql --connection shop-production --out objects/shop --update")]
 pub struct Args {
-    /// Scripts, or folders of them, from SQL Server, PostgreSQL, Databricks or MySQL; or CSV or Parquet files of one table
+    /// DDL scripts or folders of them (SQL Server, PostgreSQL, Databricks, MySQL), or CSV or Parquet files of one table
     #[arg(value_name = "PATH", required = true)]
     files: Vec<PathBuf>,
-    /// The source system; up to its first `-`, it is the prefix of the tables' names
+    /// The source system's name. Its text before the first `-` is the prefix of the tables' names
     #[arg(long, value_name = "NAME")]
     connection: String,
-    /// The folder of the connection's objects; only --update changes a file that is there
+    /// The folder to write the definitions to. Only --update changes a file that is there
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// For data files: the columns that identify a row, with commas between them
@@ -38,10 +38,10 @@ pub struct Args {
     /// For data files: the table's name [default: the first file's]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["check", "update"])]
     name: Option<String>,
-    /// Write nothing, and name each table and column in which the scripts and the objects differ
+    /// Write nothing, and list the tables and columns in which the scripts and the definitions differ
     #[arg(long, conflicts_with = "update")]
     check: bool,
-    /// Also follow renames and add new columns in the objects that are there, and name the other differences
+    /// Also apply renames and new columns to existing definitions, and list the other differences
     #[arg(long)]
     update: bool,
 }

@@ -9,7 +9,7 @@ use crate::input::discover::PROJECT_FILES;
 
 const GIT_ATTRIBUTES: &str = ".gitattributes";
 
-/// Start a project, with an example object and completion in editors
+/// Start a project, with histc.yaml and an example table
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

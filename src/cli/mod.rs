@@ -31,7 +31,18 @@ const SCENARIO_ACTIONS: &str = "internal-scenario-actions";
 
 /// Compiles YAML table definitions into Spark SQL and T-SQL that keep a table's full history
 #[derive(Parser)]
-#[command(name = "histc", version, after_help = "Exit status: 0 no errors, 1 findings, 2 histc could not do its job.")]
+#[command(
+    name = "histc",
+    version,
+    after_help = "\
+Examples:
+  histc try jan.csv feb.csv --key InvoiceId
+  histc init
+  histc import erp.sql --connection erp --out objects/erp
+  histc build
+
+Exit status: 0 no errors, 1 findings, 2 histc could not do its job."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -40,15 +51,15 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Try(try_files::Args),
+    Init(init::Args),
+    Import(import::Args),
     Check(check::Args),
-    Build(build::Args),
     Test(test::Args),
+    Build(build::Args),
     Diff(diff::Args),
     Adopt(adopt::Args),
     Explain(explain::Args),
     Schema(schema::Args),
-    Init(init::Args),
-    Import(import::Args),
     Completions(completions::Args),
 }
 

@@ -16,7 +16,7 @@ use crate::plan::suite::Suite;
 use crate::project::{self, Project, Request};
 use crate::testing::{self, objects, selftest};
 
-/// Run the objects' Tests through their real loads, in a scratch schema
+/// Run the tests in the definitions, on DuckDB or in a scratch schema
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -40,7 +40,7 @@ pub struct Args {
     /// Run nothing; write test.py or test.sql there, for a notebook or a query editor
     #[arg(long, value_name = "DIR", conflicts_with = "arguments")]
     out: Option<PathBuf>,
-    /// For spark-submit, sqlcmd or duckdb
+    /// Arguments that are passed on to spark-submit, sqlcmd or duckdb
     #[arg(last = true, value_name = "ARGUMENTS")]
     arguments: Vec<OsString>,
 }

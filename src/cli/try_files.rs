@@ -12,7 +12,7 @@ use crate::local::session::Session;
 use crate::project::{Project, Request};
 use crate::testing::tryout::Tryout;
 
-/// Load CSV or Parquet files one after another on DuckDB, and show the history that they give
+/// Show the history of some CSV or Parquet files, on your own machine
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -26,7 +26,7 @@ pub struct Args {
     /// The columns that identify a row, with commas between them; the types are guessed
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', group = "definition")]
     key: Vec<String>,
-    /// A file with one object, whose columns, filters and settings apply
+    /// Use the columns, filters and settings of the one object in this file
     #[arg(long, value_name = "FILE", group = "definition")]
     object: Option<PathBuf>,
     /// Lift the limits on deletes

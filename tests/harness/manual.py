@@ -20,6 +20,12 @@ def fenced(section: str, language: str) -> list[str]:
     return re.findall(rf"^```{language}.*\n((?:(?!```).*\n)*)", section, flags=re.MULTILINE)
 
 
+def tables(section: str) -> list[list[list[str]]]:
+    """The cells of each table's rows, without its heading."""
+    bodies = re.findall(r"^\|-.*\n((?:\|.*\n)+)", section, flags=re.MULTILINE)
+    return [[[cell.strip(" `") for cell in row.split("|")[1:-1]] for row in body.splitlines()] for body in bodies]
+
+
 def definition_in(section: str, tables: dict[str, str]) -> Definition:
     """Its one object, under a name of the test's own, and with `tables` in place of those that it names."""
     (text,) = fenced(section, "yaml")

@@ -5,7 +5,7 @@ pub struct Code {
     pub name: &'static str,
     /// Each message has one of these. Users' tests match on them, so they stay.
     pub phrases: &'static [&'static str],
-    /// In Markdown, with links from `docs/loading.md`.
+    /// In Markdown, with links from `docs/refusals.md`.
     pub cause: &'static str,
     /// What a run tells its operator. It puts its own command in place of each word in braces.
     pub advice: &'static str,
@@ -34,9 +34,9 @@ codes! {
     MISSING_COLUMN: "missing-column", ["has no column"], FIX_THE_CAUSE,
         "The landing table lacks a declared column.";
     LANDING_TYPE: "landing-type", ["lands as"], FIX_THE_CAUSE,
-        "The column's type is [never read](#typed-values) as the declared one, or `LandingTypes` rules it out.";
+        "The column's type is [never read](values.md#typed-values) as the declared one, or `LandingTypes` rules it out.";
     NO_TIME_ZONE: "no-time-zone", ["has no TimeZone"], FIX_THE_CAUSE,
-        "The Spark session is not in UTC, and the column does not name its [time zone](#time-zones).";
+        "The Spark session is not in UTC, and the column does not name its [time zone](values.md#time-zones).";
     NOT_DEPLOYED: "not-deployed", ["histc diff"], DEPLOY_FIRST,
         "A [migration](changes.md) was skipped: history lacks a column, or stores it in another type.";
     COLLATED_COLUMN: "collated-column", ["hides changes"], FIX_THE_CAUSE,
@@ -51,7 +51,7 @@ codes! {
     INVALID_FORMAT: "invalid-format", ["is not a valid"], FIX_THE_ROWS,
         "A value is not a `bit`, `time`, `uniqueidentifier` or binary value of its type.";
     OFFSET_IN_LOCAL_TIME: "offset-in-local-time", ["has an offset"], FIX_THE_ROWS,
-        "On T-SQL, the `EffectiveDateColumn` is in a local [time zone](#time-zones), but a value has a zone of its own.";
+        "On T-SQL, the `EffectiveDateColumn` is in a local [time zone](values.md#time-zones), but a value has a zone of its own.";
     CUT_TEXT: "cut-text", ["may have been cut"], FIX_THE_CAUSE,
         "On `fabric`, a text fills the 8,000 bytes that a lakehouse's SQL endpoint gives. Load that table on `spark`, or \
         copy it into the warehouse first.";
