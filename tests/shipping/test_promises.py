@@ -18,6 +18,7 @@ from harness.loads.definition import Column, Definition
 from harness.loads.table import BIGINT, NO_CHANGES, VIEW_COLUMNS, Table, assert_same
 from harness.loads.types import TEXT, Type
 from harness.manual import fenced, sections
+from harness.runs import Runs
 from harness.spark.runner import RunnerSession
 from harness.toolchain import call
 
@@ -163,7 +164,7 @@ def test_todays_scripts_go_on_with_the_tables_of_a_release(engine, release, tmp_
 def test_a_deployed_feed_of_the_latest_release_goes_on(engine, tmp_path):
     if engine.target == "spark":
         engine = engine.using(replace(engine.session, zone="UTC"))
-    house, columns = Warehouse(engine, tmp_path), {"Id": "int", "Amount": "int", "At": "datetime2(0)", "Gone": "bit"}
+    house, columns = Runs(engine, tmp_path), {"Id": "int", "Amount": "int", "At": "datetime2(0)", "Gone": "bit"}
     settings = {"SequenceColumns": "At", "EffectiveDateColumn": "At", "DeletedWhen": "Gone = 1", "MaxRejectedRows": 1}
     objects = {"feed": described(columns, HistorySettings=settings)}
     events = [(1, 10, "2025-01-01 10:00", 0), (1, 12, "2025-01-03 10:00", 0), (2, 20, "2025-01-01 10:00", 0)]
@@ -177,11 +178,13 @@ def test_a_deployed_feed_of_the_latest_release_goes_on(engine, tmp_path):
     house.define(**objects)
     assert house.night() == {"p_feed": ("succeeded", None)}
     assert [Counter(engine.rows((house.schema, table)).rows) for table in ("p_feed", "p_feed_events")] == before
+    house.succeed(audit=True)
     assert house.deploy() == ""
     house.deliver("p_feed", list(columns), (1, 11, "2025-01-02 10:00", 0))
     assert house.night() == {"p_feed": ("succeeded", None)}
     ends = [(key, amount, end.day) for key, amount, end in house.values("p_feed", "Id", "Amount", "Row_End_Date")]
     assert ends == [(1, 10, 2), (1, 11, 3), (1, 12, 31), (2, 20, 2)]
+    house.succeed(audit=True)
     assert house.values("p_feed_rejects", "Batch_Execution_Id", "Amount") == [(1, "x"), (2, "x")]
 
 
