@@ -151,6 +151,8 @@ def main(class_path: str, programs: dict[str, str], rivals: list[str], rows: int
         settings.keyless()
     if "feed" in seconds and "newest" in seconds:
         print(f"a feed's 1% takes {seconds['feed'] / seconds['newest']:.2f} times as long as a snapshot's 5%")
+    if "covered" in seconds and "full" in seconds:
+        print(f"a scope that covers every row takes {seconds['covered'] / seconds['full']:.2f} times as long as none")
     if "maintain" in chosen:
         bench.maintain(loads=100)
 

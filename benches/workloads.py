@@ -29,9 +29,10 @@ WORKLOADS = [
     Workload("night", rivals=("released", "dbt"), rows=5000, tables=8, changed_tables=2),
     Workload("long_night", rivals=("dbt",), rows=5000, tables=40, changed_tables=4),
     Workload("one_row", rivals=("released",), rows=1, width=200),
-    Workload("full", rivals=("released", "dbt", "dbt_dv")),
+    Workload("full", rivals=("released", "dbt")),
     Workload("newest", rivals=("released", "dbt", "dbt_dv"), scope_column="Period"),
-    Workload("covered", rivals=("dbt",), scope_column="Period", delivers_all=True),
+    # dbt would do the same work as in `full`.
+    Workload("covered", scope_column="Period", delivers_all=True),
 ]
 
 

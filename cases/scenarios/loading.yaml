@@ -219,7 +219,7 @@ steps:
 name: three-part names on Spark
 targets: [spark]
 project: {Landing: {Database: spark_catalog}, History: {Database: spark_catalog}}
-settings: {BronzeDeleteFilterQuery: SELECT v FROM Bronze.<history> WHERE v = 'b'}
+settings: {BronzeDeleteFilterQuery: SELECT v FROM Bronze.<history> WHERE v = 'b', AllowEmptyDelivery: true}
 steps:
   - deliver: [[1, a], [2, b]]
   - deliver: []

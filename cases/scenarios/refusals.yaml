@@ -102,6 +102,7 @@ steps:
 name: a wider type without its migration
 selftest: [tsql, fabric]
 quick: [fabric]
+settings: {AllowEmptyDelivery: true}
 columns: {id: int, amount: "decimal(18,2)"}
 steps:
   - deliver: [[1, 1.25]]
