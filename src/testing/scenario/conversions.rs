@@ -30,12 +30,14 @@ fn scenario(mut keys: Mapping) -> Result<Scenario, Failure> {
     let values: Vec<_> = reads.values().enumerate().map(numbered).collect();
     let history: Value = values.iter().map(|row| [&row[..], &FIRST_VERSION.map(Value::from)].concat()).collect();
     let mut steps = vec![
-        mapping([("deliver", texts.into()), ("history", history.clone())]),
+        mapping([("deliver", texts.clone().into()), ("history", history.clone())]),
         mapping([("deliver", values.into()), ("landing", "typed".into()), ("history", history)]),
     ];
     let refused = Value::from(vec![format!("is not a valid {called}"), "Val".into()]);
     for text in refuses {
-        steps.push(mapping([("deliver", vec![vec!["99".into(), text]].into()), ("refused", refused.clone())]));
+        // Without the good rows, the limit on deletes would refuse too, and Spark may name either cause.
+        let rows: Value = texts.iter().cloned().chain([vec!["99".into(), text.into()]]).collect();
+        steps.push(mapping([("deliver", rows), ("refused", refused.clone())]));
     }
 
     column.insert("type".into(), data_type.into());
