@@ -77,7 +77,7 @@ class Bench:
         for tool in tools:
             tool.define(names, columns, workload.scope_column if isinstance(tool, Histc) else part)
         self.start(workload, tools, names, rows)
-        seconds: dict[str, list[float]] = defaultdict(list)
+        seconds: dict[str, list[float]] = {tool.name: [] for tool in tools}
         jobs: dict[str, list[int]] = defaultdict(list)
         # The first night of small tables only warms each tool up.
         warming = int(len(names) > 1)
@@ -87,7 +87,8 @@ class Bench:
                     self.deliver(name, workload.width, rows, day, part)
                 else:
                     self.land(name, f"{name}-again-{day}", workloads.delivery(workload.width, rows, 0, None))
-            for tool in tools:
+            # A tool finds the delivery read and some code compiled by the one before it, so they take turns to go first.
+            for tool in tools[day % len(tools) :] + tools[: day % len(tools)]:
                 jobs_before, timing = session.jobs(self.spark), tool.load()
                 seconds[tool.name].append(timing.run if len(names) > 1 else timing.tables)
                 jobs[tool.name].append(session.jobs(self.spark) - jobs_before)

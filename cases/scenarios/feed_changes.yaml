@@ -164,7 +164,6 @@ steps:
     history: [[1, b, d2, 2, 0, low, high, 1, 0]]
 ---
 name: a feed's rejects stay when its batch is run again
-quick: [spark35]
 columns: {id: int, n: int, seq: int}
 settings: {SequenceColumns: seq, MaxRejectedRows: 5}
 steps:

@@ -1,7 +1,7 @@
 name: update, delete in place and insert
 columns: {id: int, closed: datetime2(3), rate: "decimal(9,2)"}
 variants:
-  from text: {quick: [spark35]}
+  from text: {}
   from typed columns: {landing: typed, quick: [spark41, fabric], session: {stock: yes}, selftest: [tsql, fabric]}
   in two steps: {run: [delete, merge], quick: [spark35]}
 steps:

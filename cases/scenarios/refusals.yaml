@@ -1,6 +1,6 @@
 name: a key delivered twice
 selftest: all
-quick: [spark35, fabric]
+quick: [fabric]
 steps:
   - {deliver: [[1, a], [1, b]], refused: [delivered twice, id = 1]}
   - {deliver: [[1, a], ["01", a]], refused: [delivered twice, id = 1]}

@@ -1,6 +1,5 @@
 name: preview and the views
 selftest: all
-quick: [spark35]
 steps:
   - {deliver: [[1, a], [2, b], [3, c]], batch: same, run: [views], preview: {insert: 3}}
   - {batch: next, run: [load]}

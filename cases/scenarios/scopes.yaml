@@ -80,7 +80,6 @@ steps:
 name: nothing is deleted
 variants:
   with skip-delete:
-    quick: [spark35]
     settings: {BronzeSkipDelete: true}
   with skip-delete and merge alone:
     settings: {BronzeSkipDelete: true}

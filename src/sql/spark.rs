@@ -32,7 +32,7 @@ impl Syntax for Spark {
     }
 
     fn literal(&self, text: &str) -> String {
-        let mut sql = String::from("'");
+        let mut sql = String::with_capacity(text.len() + 8) + "'";
         for c in text.chars() {
             match c {
                 '\'' => sql.push_str("\\'"),

@@ -1,5 +1,9 @@
 {% from "macros.sql" import last_batch %}
 {% set is_narrowed = hooks.narrows_history and not is_preview and (scope or not finds_deletes) %}
+{% set is_delivered %}
+({{ key | matched("h") }}) IN (SELECT {{ key | landed | matched("d") }} FROM {{ steps.typed }} AS d)
+{%- endset %}
+{% set in_scope = equal(scope.columns | of("s"), scope.columns | matched("h")) if scope else none %}
 {% set versions %}
 SELECT
   h.*,
@@ -10,14 +14,19 @@ SELECT
     PARTITION BY {{ key | matched("h") }} ORDER BY h.Row_Is_Deleted, {{ last_batch() }} DESC, {{ key | of("h") }}
   ) AS _rank,
 {% endif %}
+{% if is_narrowed and scope %}
+-- In this order, the scope's size is known in time to spare history a shuffle by its values.
+FROM scope AS s
+RIGHT JOIN (
+  SELECT h.*, {{ is_delivered }} AS _is_delivered,
+  FROM {{ history }} AS h {{ hooks.gate }}
+  WHERE h.Row_Is_Latest = 1
+) AS h ON {{ in_scope }}
+WHERE s._in_scope = 1 OR h._is_delivered
+{% else %}
 FROM {{ history }} AS h {{ hooks.gate }}
-{% if scope %}
-LEFT JOIN scope AS s ON {{ equal(scope.columns | of("s"), scope.columns | matched("h")) }}
-{% endif %}
-WHERE h.Row_Is_Latest = 1
-{% if is_narrowed %}
-  AND ({{ "s._in_scope = 1 OR" if scope }}
-    ({{ key | matched("h") }}) IN (SELECT {{ key | landed | matched("d") }} FROM {{ steps.typed }} AS d))
+{{ "LEFT JOIN scope AS s ON " ~ in_scope if scope }}
+WHERE h.Row_Is_Latest = 1 {{ "AND " ~ is_delivered if is_narrowed }}
 {% endif %}
 {% endset %}
 -- The latest version of each key{{ " that is delivered" if is_narrowed }}{{ " or in scope" if is_narrowed and scope }}, live or deleted.

@@ -14,9 +14,9 @@ pytestmark = pytest.mark.engines("spark35")
     ("lakehouse", "database", "prefix"),
     [
         ("spark_catalog", None, "`spark_catalog`."),
-        ("Other", "spark_catalog", "spark_catalog."),
-        ("<no-lakehouse-specified>", None, ""),
-        (None, None, ""),
+        pytest.param("Other", "spark_catalog", "spark_catalog.", marks=pytest.mark.full),
+        pytest.param("<no-lakehouse-specified>", None, "", marks=pytest.mark.full),
+        pytest.param(None, None, "", marks=pytest.mark.full),
     ],
 )
 def test_a_deployment_and_a_first_run_name_the_lakehouse(engine, tmp_path, lakehouse, database, prefix):

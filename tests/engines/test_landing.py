@@ -18,7 +18,7 @@ def live(table):
     return sorted(row[0] for row in table.versions() if row[-2:] == (1, 0))
 
 
-@pytest.mark.full("spark41")
+@pytest.mark.full("spark35", "spark41")
 @pytest.mark.parametrize(
     ("options", "kept"), [pytest.param({}, [1, 2], id="ISO only"), ({"DateFormat": "dd-MM-yyyy"}, [1])]
 )

@@ -81,6 +81,7 @@ def test_widening_keeps_every_value_and_the_columns_that_have_left(engine, tmp_p
         assert (properties["owner.team"], properties["delta.enableDeletionVectors"]) == ("finance", "true")
 
 
+@pytest.mark.full(*SPARKS)
 def test_a_column_comes_back_with_its_values_but_not_as_another_type(engine, tmp_path):
     table = Table(engine, defined({"id": "int", "w": "int"}), tmp_path)
     load(table, 1, [(1, 5)])

@@ -101,6 +101,7 @@ def test_a_missing_landing_table_is_logged_and_the_rest_load(project):
     assert f"{project.landing}.p_a" in project.message("p_a")
 
 
+@pytest.mark.full("fabric")
 @pytest.mark.parametrize("dropped", ["{landing}.p_c", "{history}.p_c", "{history}.p_a"])
 def test_a_procedure_that_is_called_alone_logs_a_missing_table(project, dropped):
     """p_a's filter reads p_c's history, so without that p_a fails as it is compiled."""

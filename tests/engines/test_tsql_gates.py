@@ -68,6 +68,7 @@ def test_every_script_of_the_examples(engine, tmp_path):
 
 
 @pytest.mark.engines("tsql", "fabric", "sqlserver")
+@pytest.mark.full("fabric")
 @pytest.mark.parametrize("table", sorted({file.stem for file in EXAMPLES.glob("deliveries/*/*_*.csv")}))
 def test_each_example_loads_its_deliveries(engine, tmp_path, table):
     engine.reset()

@@ -178,15 +178,18 @@ USING (
       h.*,
       s._in_scope,
       COUNT(*) OVER (PARTITION BY h.Entity, h.FiscalYear, h.CostCentre) AS _latest_rows
-    FROM his.erp_budgets AS h
-    LEFT JOIN scope AS s ON s.FiscalYear = h.FiscalYear AND s.Entity = h.Entity
-    WHERE h.Row_Is_Latest = 1
-      AND (
-        s._in_scope = 1
-        OR (h.Entity, h.FiscalYear, h.CostCentre) IN (
+    -- In this order, the scope's size is known in time to spare history a shuffle by its values.
+    FROM scope AS s
+    RIGHT JOIN (
+      SELECT
+        h.*,
+        (h.Entity, h.FiscalYear, h.CostCentre) IN (
           SELECT d.Entity, d.FiscalYear, d.CostCentre FROM typed AS d
-        )
-      )
+        ) AS _is_delivered
+      FROM his.erp_budgets AS h
+      WHERE h.Row_Is_Latest = 1
+    ) AS h ON s.FiscalYear = h.FiscalYear AND s.Entity = h.Entity
+    WHERE s._in_scope = 1 OR h._is_delivered
   ),
 
   -- Compare each key with its latest version.

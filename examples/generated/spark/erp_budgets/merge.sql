@@ -161,10 +161,8 @@ USING (
       COUNT(*) OVER (PARTITION BY h.Entity, h.FiscalYear, h.CostCentre) AS _latest_rows
     FROM his.erp_budgets AS h
     WHERE h.Row_Is_Latest = 1
-      AND (
-        (h.Entity, h.FiscalYear, h.CostCentre) IN (
-          SELECT d.Entity, d.FiscalYear, d.CostCentre FROM typed AS d
-        )
+      AND (h.Entity, h.FiscalYear, h.CostCentre) IN (
+        SELECT d.Entity, d.FiscalYear, d.CostCentre FROM typed AS d
       )
   ),
 

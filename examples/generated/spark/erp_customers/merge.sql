@@ -154,7 +154,7 @@ USING (
       h.*,
       COUNT(*) OVER (PARTITION BY h.CustomerId) AS _latest_rows
     FROM his.erp_customers AS h
-    WHERE h.Row_Is_Latest = 1 AND ((h.CustomerId) IN (SELECT d.CustomerId FROM typed AS d))
+    WHERE h.Row_Is_Latest = 1 AND (h.CustomerId) IN (SELECT d.CustomerId FROM typed AS d)
   ),
 
   -- Compare each key with its latest version.

@@ -201,10 +201,16 @@ USING (
       h.*,
       s._in_scope,
       COUNT(*) OVER (PARTITION BY h.InvoiceNumber) AS _latest_rows
-    FROM his.erp_invoices AS h
-    LEFT JOIN scope AS s ON s.Period = h.Period
-    WHERE h.Row_Is_Latest = 1
-      AND (s._in_scope = 1 OR (h.InvoiceNumber) IN (SELECT d.InvoiceNumber FROM typed AS d))
+    -- In this order, the scope's size is known in time to spare history a shuffle by its values.
+    FROM scope AS s
+    RIGHT JOIN (
+      SELECT
+        h.*,
+        (h.InvoiceNumber) IN (SELECT d.InvoiceNumber FROM typed AS d) AS _is_delivered
+      FROM his.erp_invoices AS h
+      WHERE h.Row_Is_Latest = 1
+    ) AS h ON s.Period = h.Period
+    WHERE s._in_scope = 1 OR h._is_delivered
   ),
 
   -- Compare each key with its latest version.

@@ -163,7 +163,7 @@ USING (
       h.*,
       COUNT(*) OVER (PARTITION BY h.InvoiceNumber) AS _latest_rows
     FROM his.erp_invoices AS h
-    WHERE h.Row_Is_Latest = 1 AND ((h.InvoiceNumber) IN (SELECT d.InvoiceNumber FROM typed AS d))
+    WHERE h.Row_Is_Latest = 1 AND (h.InvoiceNumber) IN (SELECT d.InvoiceNumber FROM typed AS d)
   ),
 
   -- Compare each key with its latest version.

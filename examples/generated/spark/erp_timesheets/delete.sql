@@ -185,10 +185,16 @@ USING (
       h.*,
       s._in_scope,
       COUNT(*) OVER (PARTITION BY h.EntryId) AS _latest_rows
-    FROM his.erp_timesheets AS h
-    LEFT JOIN scope AS s ON s.WorkDate = h.WorkDate
-    WHERE h.Row_Is_Latest = 1
-      AND (s._in_scope = 1 OR (h.EntryId) IN (SELECT d.EntryId FROM typed AS d))
+    -- In this order, the scope's size is known in time to spare history a shuffle by its values.
+    FROM scope AS s
+    RIGHT JOIN (
+      SELECT
+        h.*,
+        (h.EntryId) IN (SELECT d.EntryId FROM typed AS d) AS _is_delivered
+      FROM his.erp_timesheets AS h
+      WHERE h.Row_Is_Latest = 1
+    ) AS h ON s.WorkDate = h.WorkDate
+    WHERE s._in_scope = 1 OR h._is_delivered
   ),
 
   -- Compare each key with its latest version.

@@ -162,7 +162,7 @@ USING (
       h.*,
       COUNT(*) OVER (PARTITION BY h.EntryId) AS _latest_rows
     FROM his.erp_timesheets AS h
-    WHERE h.Row_Is_Latest = 1 AND ((h.EntryId) IN (SELECT d.EntryId FROM typed AS d))
+    WHERE h.Row_Is_Latest = 1 AND (h.EntryId) IN (SELECT d.EntryId FROM typed AS d)
   ),
 
   -- Compare each key with its latest version.

@@ -232,7 +232,7 @@ USING (
       h.*,
       COUNT(*) OVER (PARTITION BY h.OrderId) AS _latest_rows
     FROM his.shop_orders AS h
-    WHERE h.Row_Is_Latest = 1 AND ((h.OrderId) IN (SELECT d.OrderId FROM typed AS d))
+    WHERE h.Row_Is_Latest = 1 AND (h.OrderId) IN (SELECT d.OrderId FROM typed AS d)
   ),
 
   -- Compare each key with its latest version.

@@ -164,7 +164,7 @@ USING (
       h.*,
       COUNT(*) OVER (PARTITION BY h.Sku) AS _latest_rows
     FROM his.shop_products AS h
-    WHERE h.Row_Is_Latest = 1 AND ((h.Sku) IN (SELECT d.Sku FROM typed AS d))
+    WHERE h.Row_Is_Latest = 1 AND (h.Sku) IN (SELECT d.Sku FROM typed AS d)
   ),
 
   -- Compare each key with its latest version.
