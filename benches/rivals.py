@@ -87,7 +87,7 @@ class Bench:
                     self.deliver(name, workload.width, rows, day, part)
                 else:
                     self.land(name, f"{name}-again-{day}", workloads.delivery(workload.width, rows, 0, None))
-            # A tool finds the delivery read and some code compiled by the one before it, so they take turns to go first.
+            # The first tool reads the delivery and compiles code for the others, so they take turns.
             for tool in tools[day % len(tools) :] + tools[: day % len(tools)]:
                 jobs_before, timing = session.jobs(self.spark), tool.load()
                 seconds[tool.name].append(timing.run if len(names) > 1 else timing.tables)
