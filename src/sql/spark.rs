@@ -32,7 +32,7 @@ impl Syntax for Spark {
     }
 
     fn literal(&self, text: &str) -> String {
-        let mut sql = String::with_capacity(text.len() + 8) + "'";
+        let mut sql = String::from("'");
         for c in text.chars() {
             match c {
                 '\'' => sql.push_str("\\'"),

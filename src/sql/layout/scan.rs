@@ -107,26 +107,14 @@ pub fn scan<'a>(target: Target, prefix: &'a str, source: &'a str) -> Scanned<'a>
 }
 
 fn is_in_word(byte: u8) -> bool {
-    // Every byte of every script comes through here.
-    static TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([true; 256], 0u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'@' | b'#' | b'$');
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'@' | b'#' | b'$') || !byte.is_ascii()
 }
 
 impl<'a> Scanner<'a> {
     fn step(&mut self) {
         let rest = &self.source.as_bytes()[self.at..];
         match rest {
-            [b' ' | b'\t' | b'\r', more @ ..] => {
-                self.at += 1 + more.iter().take_while(|byte| **byte == b' ').count();
-                self.has_space = true;
-            }
+            [b' ' | b'\t' | b'\r', ..] => (self.at, self.has_space) = (self.at + 1, true),
             [b'\n', ..] => (self.at, self.has_space, self.line_breaks) = (self.at + 1, true, self.line_breaks + 1),
             [b',', ..] => (self.at, self.has_comma) = (self.at + 1, !self.is_at_list_start()),
             [b'-', b'-', ..] => self.comment(),
@@ -214,7 +202,7 @@ impl<'a> Scanner<'a> {
     fn keyword(&mut self, word: &str, end: usize) -> (Option<Kind>, usize) {
         use Kind::*;
         let (next, next_end) = self.word_at(end);
-        let is_before_paren = || self.source[end..].trim_ascii_start().starts_with('(');
+        let is_before_paren = self.source[end..].trim_ascii_start().starts_with('(');
         let (kind, end) = match (word, next) {
             ("CASE", _) => (Case, end),
             ("END", "TRY" | "CATCH") => (Close, next_end),
@@ -233,7 +221,7 @@ impl<'a> Scanner<'a> {
             ("AND", _) => (if std::mem::take(&mut self.is_in_between) { Operator } else { And }, end),
             ("NOT", "LIKE" | "RLIKE") => (Operator, next_end),
             ("AS" | "IS" | "LIKE" | "RLIKE" | "COLLATE", _) => (Operator, end),
-            ("WITH", _) if !is_before_paren() => (With, end),
+            ("WITH", _) if !is_before_paren => (With, end),
             ("SELECT", _) => (Select, self.select_end(end)),
             ("GROUP" | "ORDER" | "PARTITION", "BY") => (List, next_end),
             ("VALUES" | "SET", _) => (List, end),
