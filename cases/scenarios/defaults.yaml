@@ -159,6 +159,28 @@ steps:
       - [1, b, 2, 3, 2025-01-02T09:00:00, 2025-07-02T08:00:00, 0, 0]
       - [1, c, 3, 0, 2025-07-02T08:00:00, high, 1, 0]
 ---
+name: a scope by the month of a local time ends at that zone's midnight
+columns: {id: int, at: datetime2(0)}
+session: {zone: UTC}
+variants:
+  a named zone:
+    object: {TimeZone: Europe/Amsterdam}
+    settings:
+      BronzeDeleteFilterQuery:
+        spark: SELECT at FROM <history> WHERE month(from_utc_timestamp(at, 'Europe/Amsterdam')) = 7
+        tsql: SELECT at FROM <history> WHERE MONTH(at) = 7
+  an offset:
+    object: {TimeZone: "+02:00"}
+    settings:
+      BronzeDeleteFilterQuery:
+        spark: SELECT at FROM <history> WHERE month(from_utc_timestamp(at, '+02:00')) = 7
+        tsql: SELECT at FROM <history> WHERE MONTH(at) = 7
+project: {Lint: {ineffective-setting: allow}}
+steps:
+  - deliver: [[1, 2025-07-01 00:30], [2, 2025-07-15 12:00], [3, 2025-08-01 00:30], [4, 2025-08-01 01:30]]
+  # July comes without its first row. In UTC that row is in June, and the last two are in July.
+  - {deliver: [[2, 2025-07-15 12:00]], preview: {delete: 1}}
+---
 name: where a local time is stored as it is, an offset converts it, and a value with its own is refused
 targets: [tsql, fabric]
 columns: {id: int, at: datetime2(0)}

@@ -26,6 +26,7 @@ pub static RULES: &[&Rule] = &[
     &NOT_REPEATABLE,
     &ALIAS_IN_WHERE,
     &DATE_MEETS_TIME,
+    &LOCAL_TIME,
     &UNQUALIFIED,
     &OUTDATED,
 ];
@@ -289,6 +290,22 @@ pub static DATE_MEETS_TIME: Rule = Rule {
         CAST(ShippedAt AS date) = …`. If every value is at midnight, allow this rule.",
     example: example!("  BronzeDeleteFilterQuery: SELECT CAST(ShippedAt AS date) AS ShippedAt FROM dbo.erp_orders"),
     example_targets: &[],
+};
+
+pub static LOCAL_TIME: Rule = Rule {
+    name: "filter-on-local-time",
+    level: Level::Allowable,
+    summary: "A filter takes the day of a local time, or compares it with a date, in another zone than its own.",
+    explanation: "Spark and DuckDB store a timestamp that has a `TimeZone` as an instant, and a filter sees it in the \
+        session's zone. In UTC, half past midnight on 1 February in Amsterdam is still in January, so a delivery of \
+        January would delete that row. Convert the column with `from_utc_timestamp`. T-SQL keeps the local \
+        time, so a project with both kinds of target writes the filter for each dialect. If the Spark session is in \
+        the column's zone, allow this rule. DuckDB is always in UTC.",
+    example: concat!(
+        example!("  BronzeDeleteFilterQuery: SELECT ShippedAt FROM his.erp_orders WHERE YEAR(ShippedAt) = 2025"),
+        "TimeZone: Europe/Amsterdam\n"
+    ),
+    example_targets: &[Target::Spark],
 };
 
 pub static UNQUALIFIED: Rule = Rule {

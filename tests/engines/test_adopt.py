@@ -246,6 +246,8 @@ def test_snapshots_that_real_dbt_built(tmp_path):
 def test_the_values_of_a_person_who_was_erased_are_left_out(engine, tmp_path):
     personal = {"Personal": {"Subject": "adopted", "By": "id", "Columns": ["price"]}}
     table, source = prepared(engine, tmp_path, EASYFABRIC, EVENTS, options=personal)
+    # On Spark, the test's own batch table came without the table of erasures.
+    table.run("_batch/create")
     erasures = (table.batch_table.split(".")[0], "histc_erasures")
     engine.insert(erasures, ["Subject", "Subject_Key", "Request_Date"], [("adopted", "01", day(9))])
     engine.run(adoption(table, tmp_path, "easyfabric", source))

@@ -11,6 +11,7 @@ from harness.engine import EngineError
 from harness.loads.definition import Column, Definition
 from harness.loads.table import Batch, Table, usual_date
 from harness.loads.types import TEXT, Type
+from harness.spark import Session, SparkEngine
 
 pytestmark = [pytest.mark.full("fabric", "spark41")]
 
@@ -48,6 +49,9 @@ def translated(engine, dialect, folder):
 
 @pytest.mark.parametrize("dialect", ["tsql", "spark"])
 def test_each_translation_keeps_its_meaning(engine, dialect, tmp_path):
+    if isinstance(engine, SparkEngine):
+        # The sample's timestamps are in UTC, and Spark takes their days in the session's zone.
+        engine = engine.using(Session(engine.session.ansi))
     kept = translated(engine, dialect, tmp_path)
     assert [case for case in conditions(dialect) if case not in kept] == []
     assert "i = 8" not in kept

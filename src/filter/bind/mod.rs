@@ -8,6 +8,7 @@ mod equality;
 mod expr;
 mod from;
 mod keyword_call;
+mod local_times;
 mod names;
 mod operator;
 mod outdated;
@@ -49,6 +50,7 @@ pub fn bind(syntax: &Syntax, source: &parse::Source, dialect: Dialect, context: 
         landing_columns: BTreeSet::new(),
         other_landings: BTreeMap::new(),
         histories: BTreeSet::new(),
+        local_times: Vec::new(),
         existence_tests: Vec::new(),
         unplaced: Vec::new(),
         oldest_read: usize::MAX,
@@ -79,6 +81,7 @@ pub fn bind(syntax: &Syntax, source: &parse::Source, dialect: Dialect, context: 
         trees: vec![Tree { dialect, ctes: binder.ctes, sources: binder.sources, root, names: binder.names }],
         text_length: source.text.len(),
     };
+    binder.findings.extend(local_times::check(&filter.trees[0], &binder.local_times, context));
     (filter, binder.findings)
 }
 
@@ -98,6 +101,7 @@ struct Binder<'a> {
     /// By table name.
     other_landings: BTreeMap<String, (Arc<Table>, BTreeSet<usize>)>,
     histories: BTreeSet<String>,
+    local_times: Vec<local_times::LocalTime>,
     /// The `*` of each `EXISTS (SELECT * …)` around the present spot.
     existence_tests: Vec<Range<usize>>,
     /// Bare names of a subquery on several outside tables, each with whether a query around it is known to have it.

@@ -262,6 +262,7 @@ impl Binder<'_> {
 
     pub fn field(&mut self, level: usize, index: usize, position: usize, range: Range<usize>) -> Expr {
         self.note_read(level);
+        self.note_local_time(level, index, position);
         let table = &self.frames[level].tables[index];
         let Field { name, value_type, declared, .. } = table.shape.fields[position].clone();
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Printer, Rank, Sql};
 use crate::model::data_type::DataType;
 use crate::model::filter::{Call, Callee, Expr, Type};
+use crate::model::zone::Zone;
 
 /// The functions that mean the same with the arguments that the function table admits.
 const SAME: &str = "year month day dayofmonth quarter dayofyear weekofyear hour minute second last_day make_date date_part \
@@ -75,7 +76,7 @@ fn lists(names: &str, name: &str) -> bool {
 pub fn can_replace(call: &Call, name: &str) -> bool {
     let is_listed =
         matches!(call.callee, Callee::Listed(row) if !matches!(row.form, super::super::functions::Form::Never));
-    is_listed || lists(ALWAYS_SAME, name) || lists("startswith endswith", name)
+    is_listed || lists(ALWAYS_SAME, name) || lists("startswith endswith from_utc_timestamp", name)
 }
 
 /// A template of Spark's CAST, made exact: DuckDB rounds a fraction, in text too, where Spark cuts or refuses it.
@@ -147,6 +148,16 @@ impl Printer<'_> {
         if name == "concat" {
             let parts = args.iter().map(|arg| format!("CAST({} AS VARCHAR)", arg.text));
             return Sql::new(Rank::Unranked, Vec::from_iter(parts).join(" || "));
+        }
+        if let ("from_utc_timestamp", [_, zone]) = (name.as_str(), args) {
+            let template = match zone.text.trim_matches('\'').parse() {
+                Ok(Zone::Offset(east)) => format!("(CAST({{0}} AS TIMESTAMP) + to_minutes({east}))"),
+                Ok(Zone::Named(named)) if Zone::names().any(|known| known == named) => {
+                    "timezone({1}, timezone('UTC', CAST({0} AS TIMESTAMP)))".to_owned()
+                }
+                _ => return self.refuse(range, "this zone", "write an offset or a zone's name, as in `TimeZone`"),
+            };
+            return Sql::atom(super::filled(&template, args));
         }
         if lists(SAME, &name) || lists(ALWAYS_SAME, &name) {
             return Sql::atom(written.to_owned() + &super::filled("({*})", args));

@@ -54,9 +54,9 @@ fn what_means_wrong_history_stops_a_build_until_it_is_allowed() {
             assert!(!folder.checked().into_project().unwrap().unwrap().histories.is_empty(), "{name}");
         }
     }
-    let expected = "date-matches-midnight-only decimal-without-size filter-not-repeatable history-cycle ignored-settings \
-        inactive-key misplaced-table nothing-to-read scope-never-deletes scope-reads-old-values sequence-in-local-time shared-history \
-        unknown-connection unqualified-column unstable-key";
+    let expected = "date-matches-midnight-only decimal-without-size filter-not-repeatable filter-on-local-time \
+        history-cycle ignored-settings inactive-key misplaced-table nothing-to-read scope-never-deletes \
+        scope-reads-old-values sequence-in-local-time shared-history unknown-connection unqualified-column unstable-key";
     assert_eq!(names.join(" "), expected);
 }
 
