@@ -102,7 +102,8 @@ def test_every_recipe_has_a_test():
 
 def play(engine, recipe, folder):
     first, late, deleted = CASES[recipe]
-    house = Warehouse(engine, folder)
+    folder.mkdir()
+    house = Warehouse(engine, folder, Defaults={"TimeZone": "UTC"})
     definition = yaml.safe_load(*fenced(RECIPES[recipe], "yaml"))
     house.define(a=definition | {"Connection": "p"})
     house.script("_batch/create")
@@ -116,7 +117,7 @@ def play(engine, recipe, folder):
 
 @pytest.mark.parametrize("recipe", CASES)
 def test_a_log_of_changes(engine, recipe, in_flight, tmp_path):
-    in_flight(lambda engine, recipe: play(engine, recipe, tmp_path))
+    in_flight(lambda engine, recipe: play(engine, recipe, tmp_path / str(list(CASES).index(recipe))))
 
 
 def test_a_watermark_extract(engine, tmp_path):

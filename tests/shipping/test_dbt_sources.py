@@ -10,7 +10,7 @@ from harness.cli import histc
 
 pytestmark = pytest.mark.full
 
-VIEWS = ["_current", "_changes", "_timeline"]
+VIEWS = ["_current", "_changes", "_timeline", "_column_changes"]
 COLUMNS = [
     {"SourceColumn": "Id", "SourceDataType": "int", "IsPrimaryKey": True},
     {"SourceColumn": "Lsn", "SourceDataType": "int"},

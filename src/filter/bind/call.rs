@@ -47,6 +47,13 @@ impl Binder<'_> {
         if functions::is_forbidden(&lower) {
             return Expr { range, ..self.fail(not_read_only(&name_range)) };
         }
+        if functions::is_keyword(&lower) {
+            let message = format!("`{}` is a keyword, and cannot stand here", parts.join("."));
+            let finding = Finding::new(&rules::SYNTAX, &name_range, message)
+                .label("a value belongs here")
+                .help("put a subquery in parentheses, or remove the word");
+            return Expr { range, ..self.fail(finding) };
+        }
         let Some(args) = self.arguments(&lower, written, &name_range) else {
             return Expr::new(Kind::Literal(Literal::Null), Type::Unknown, range);
         };

@@ -43,6 +43,13 @@ pub fn is_random(name: &str) -> bool {
     lists("rand randn random uuid shuffle monotonically_increasing_id newid crypt_gen_random", name)
 }
 
+/// The parser takes these for a function's name if a parenthesis follows, where no engine does.
+pub fn is_keyword(name: &str) -> bool {
+    let words = "all and as between by distinct else end except from group having intersect into is join on or order \
+        select then top union values when where with";
+    lists(words, name)
+}
+
 /// These run code or SQL that histc cannot see, which might write.
 pub fn is_forbidden(name: &str) -> bool {
     lists("openquery openrowset opendatasource reflect try_reflect java_method identifier", name)

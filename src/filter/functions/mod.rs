@@ -3,7 +3,7 @@
 mod builtin;
 mod table;
 
-pub use builtin::{is_builtin, is_forbidden, is_random};
+pub use builtin::{is_builtin, is_forbidden, is_keyword, is_random};
 pub use table::FUNCTIONS;
 
 pub use crate::model::filter::{Arg, Form, Function, Returns};

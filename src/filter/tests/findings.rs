@@ -19,6 +19,16 @@ pub fn assert_clean(case: Case, texts: &[&str]) {
 }
 
 #[test]
+fn a_keyword_is_no_function() {
+    let cases = [
+        ("Paid = 1 AND SELECT (Amount > 0)", "filter-syntax", "SELECT"),
+        ("Paid = 1 AND AND (Amount > 0)", "filter-syntax", "AND"),
+        ("Amount = where(1)", "filter-syntax", "where"),
+    ];
+    assert_found(SOURCE, &cases);
+}
+
+#[test]
 fn only_one_query_that_reads() {
     const RULE: &str = "filter-not-a-query";
     assert_found(

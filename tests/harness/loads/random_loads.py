@@ -66,6 +66,8 @@ class Sequence:
         self.sources = {column.name: column.source for column in definition.columns}
         self.batches: list[Batch] = []
         self.landing: list[Record] = []
+        self.landed: list[Record] | None = None
+        self.known_deliveries: dict[str, Any] = {}
         self.steps: list[str] = []
         self.tally: Counter[str] = Counter()
 
@@ -104,7 +106,10 @@ class Sequence:
         return self.source.spoil(rows) if rows and self.random.random() < 0.1 else rows
 
     def retry(self) -> None:
-        self.fill(self.table.landing, list(self.table.definition.columns), self.landing)
+        # Landed anew, a delivery has other spellings, and the runner would not know it again.
+        if not (self.uses_runner and self.landed is self.landing):
+            self.fill(self.table.landing, list(self.table.definition.columns), self.landing)
+        self.landed = self.landing
         self.tally["loads"] += 1
         if self.uses_runner:
             return self.retry_through_the_runner()
@@ -128,7 +133,7 @@ class Sequence:
     def retry_through_the_runner(self) -> None:
         batch = self.batches[-1]
         self.steps[-1] += f" in {batch}, through the runner"
-        load = partial(runner.load, self.table.engine, self.table.output / "run.py", batch.id)
+        load = partial(runner.load, self.table.engine, self.table.output / "run.py", batch.id, self.known_deliveries)
         is_new = self.table.engine.run(f"DESCRIBE DETAIL {'.'.join(self.table.history)}")[0].dicts()[0]["numFiles"] == 0
         try:
             before = deepcopy(self.model)
@@ -137,10 +142,13 @@ class Sequence:
             self.tally["refusals"] += 1
             return self.expect_refusal(load, refused)
         changes = before.preview(self.landing)
-        statement, counts = load()
-        assert statement == ("first load" if is_new else "load" if changes else "preview"), statement
+        loaded = load()
+        statement, counts, merge = loaded.statement, loaded.counts, "first load" if is_new else "load"
+        is_quiet = loaded.is_repeated and not changes
+        cheapest = ["none", merge] if is_quiet and is_new else ["none"] if is_quiet else [merge]
+        assert statement in cheapest, f"the runner took the statement {statement}, not {cheapest}"
         assert counts == [changes[change] for change in NO_CHANGES], f"the runner counts {counts}, not {changes}"
-        self.tally.update(changes + Counter([f"runner's {statement}"]))
+        self.tally.update(changes + Counter([f"runner's statement {statement}"]))
         self.compare()
 
     def rollback(self) -> None:

@@ -54,14 +54,26 @@ class RunnerSession:
         return SimpleNamespace(collect=lambda: rows)
 
 
-def load(engine: Engine, program: Path, batch_id: int) -> tuple[str, list[int]]:
-    """Loads the project's one table, without a log. Returns the statement that did it, and the counts."""
+@dataclass
+class Loaded:
+    statement: str
+    """The one that decided the load: `first load`, `load`, or `none` if the delivery needed no MERGE."""
+
+    counts: list[int]
+    is_repeated: bool
+
+
+def load(engine: Engine, program: Path, batch_id: int, deliveries: dict[str, Any] | None = None) -> Loaded:
+    """Loads the project's one table, without a log. In its place, `deliveries` remembers the last that was loaded."""
     runner = runpy.run_path(str(program))
     (name,) = runner["PROJECT"].tables
-    log = SimpleNamespace(last={name: runner["LastLoad"](ended=math.inf)}, add=lambda _: None)
+    last = runner["LastLoad"](ended=math.inf, deliveries={} if deliveries is None else deliveries)
+    log = SimpleNamespace(last={name: last}, add=lambda _: None)
     session = RunnerSession(engine)
     (outcome,) = runner["Loading"](runner["Batch"](session, runner["PROJECT"], log, batch_id), name).run(False)
     if outcome.status != "succeeded":
         raise EngineError(outcome.message)
+    last.deliveries[outcome.landing] = runner["LastDelivery"](outcome.fingerprint, outcome.state, outcome.delivered)
     merges = [statement for statement in session.succeeded if re.search("^MERGE", statement, re.MULTILINE)]
-    return "preview" if not merges else "load" if "WHEN MATCHED" in merges[0] else "first load", outcome.counts
+    statement = "none" if not merges else "load" if "WHEN MATCHED" in merges[0] else "first load"
+    return Loaded(statement, outcome.counts, outcome.is_repeated)
