@@ -120,7 +120,7 @@ def test_the_hooks_under_pre_commit(repository, tools, tmp_path):
         env = CHEAP_BUILD | {"PRE_COMMIT_HOME": str(tmp_path / "hooks")}
         return call(tools / "pre-commit", "run", "--all-files", env=env, cwd=project)
 
-    with pytest.raises(ToolError, match="Out of date"):
+    with pytest.raises(ToolError, match="is out of date"):
         pre_commit()
     histc(project, "build")
     assert pre_commit().count("Passed") == 3
