@@ -114,7 +114,7 @@ def test_random_deployments(engine, seed, in_flight, tmp_path, tally):
 
 @pytest.mark.engines("tsql", "fabric", "spark35")
 def test_it_refuses_the_types_that_diff_refuses(engine, tmp_path):
-    random, house = Random(0), Warehouse(engine, tmp_path)
+    random = Random(0)
     families = [
         ["bit", "tinyint", "int", "bigint", "smallmoney", "money", "real", "float"]
         + ["decimal(10,0)", "decimal(9,4)", "decimal(14,4)", "decimal(19,4)", "decimal(19,5)", "decimal(38,18)"],
@@ -141,6 +141,7 @@ def test_it_refuses_the_types_that_diff_refuses(engine, tmp_path):
     ]
     # Few to a table, and one table at a time: T-SQL cuts a long error short.
     for _ in range(1 if engine.target == "spark" else 8):
+        house = Warehouse(engine, tmp_path)
         pairs = [random.sample(random.choice(families), 2) for _ in range(100 if engine.target == "spark" else 12)]
         old, new = ({"Id": "int"} | {f"c{at}": own[side] for at, own in enumerate(pairs)} for side in (0, 1))
         house.define(a=described(old))
@@ -153,4 +154,3 @@ def test_it_refuses_the_types_that_diff_refuses(engine, tmp_path):
 
         house.define(a=described(new | {name: old[name] for name in refused}))
         house.deploy()
-        engine.run(f"DROP TABLE {house.schema}.p_a;")
