@@ -95,7 +95,10 @@ def test_a_table_of_a_thousand_columns(engine, tmp_path):
     engine.replace_table("dbo.gates_wide", text_columns(each["SourceColumn"] for each in columns))
     scripts = build(engine, tmp_path / "wide.yaml", tmp_path / "sql")
     assert "c998" in scripts["gates_wide/load.sql"]
+    # `_column_changes` selects each column twice. SQL Server takes 4,096 in a SELECT, but PostgreSQL only 1,664.
+    views = scripts.pop("gates_wide/views.sql")
     check_all(engine, scripts)
+    pass_gates(engine, views)
 
 
 @ON_THE_RUNNER
