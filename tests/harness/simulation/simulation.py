@@ -121,6 +121,9 @@ class Simulation(ABC):
                 self.widen()
             elif "Allow_Mass_Delete" in failure:
                 allows_deletes = True
+            elif "set TimeZone: UTC" in failure:
+                self.keys["TimeZone"] = "UTC"
+                self.deploy()
             elif "begin a new batch" in failure:
                 is_again, date = False, date and date + timedelta(minutes=1)
             else:
