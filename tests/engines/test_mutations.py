@@ -75,7 +75,7 @@ def mutants(tmp_path_factory, full):
     """A folder with a project for each."""
     root, rng = tmp_path_factory.mktemp("mutants"), random.Random(20251)
     examples = [file.read_text("utf-8") for file in sorted((toolchain.ROOT / "examples/objects").glob("*/*.yaml"))]
-    for number in range(10_000 if full else 500):
+    for number in range(12_000 if full else 500):
         files = {"histc.yaml": PROJECT_FILE, "object.yaml": rng.choice([OBJECT, rng.choice(examples)])}
         damaged = rng.choices(list(files), weights=[1, 6])[0]
         files[damaged] = mutated(files[damaged], rng)

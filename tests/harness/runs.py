@@ -62,10 +62,10 @@ class Runs(Warehouse):
     def start(self, **objects: Mapping[str, Any]) -> None:
         self.define(None, **objects)
         self.deploy()
-        self.is_installed = self.engine.target == "spark"
+        self.is_installed = False
 
     def run(self, **options: Any) -> Ran:
-        if not self.is_installed:
+        if not self.is_installed and self.engine.target != "spark":
             self.install()
         return command(self.engine, self.output, self.schema, **options)
 
