@@ -39,6 +39,8 @@ class Reader:
         for block in (each for each in fenced(PAGE[section], "sql") if not each.startswith(other)):
             block = re.sub(r"his\.erp_(customers|regions)(\w*)", table, block).replace("erp_customers", NAME)
             block = re.sub(r"\b(his|mart|dbo)\.", f"{self.schemas['customers']}.", block)
+            # Fabric tells the page's column from the simulated one by its letter case.
+            block = block.replace("c.Name", "c.name")
             # The tests' Spark sessions are not in UTC.
             yield re.sub(r"'(2025-..-..)'", r"TIMESTAMP '\1 00:00:00Z'", block) if other == "-- T-SQL" else block
 
