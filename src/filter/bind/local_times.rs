@@ -3,6 +3,7 @@
 use super::Binder;
 use super::names::Holds;
 use super::outside::parts_of;
+use crate::filter::functions::lists;
 use crate::filter::{Context, Finding, Role, rules};
 use crate::model::filter::{Expr, Kind, Literal, SourceId, Tree, Type};
 use crate::model::table::Column;
@@ -74,7 +75,7 @@ pub fn check(tree: &Tree, local_times: &[LocalTime], context: &Context) -> Vec<F
 
 fn reads_calendar(function: &str, result: Type) -> bool {
     let function = function.to_lowercase();
-    function.ends_with("trunc") || (result != Type::Timestamp && OF_AN_INSTANT.split(' ').all(|name| name != function))
+    function.ends_with("trunc") || (result != Type::Timestamp && !lists(OF_AN_INSTANT, &function))
 }
 
 /// Whether it is a date or a time on the clock, and so names an instant only together with a zone.

@@ -51,6 +51,6 @@ pub fn is_aggregate(name: &str) -> bool {
     lists("count count_big min max sum avg", name)
 }
 
-fn lists(words: &str, word: &str) -> bool {
+pub fn lists(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed == word)
 }

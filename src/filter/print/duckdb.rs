@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Printer, Rank, Sql};
+use crate::filter::functions::{Form, lists};
 use crate::model::data_type::DataType;
 use crate::model::filter::{Call, Callee, Expr, Type};
 use crate::model::zone::Zone;
@@ -68,14 +69,9 @@ const REPLACED: &[(&str, usize, &str)] = &[
 const TWO_DIGITS: &str =
     "(IF(round({0}) < 0, '-', '') || IF(abs(round({0})) < 10, '0', '') || CAST(abs(round({0})) AS BIGINT))";
 
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
-
 /// Whether a call that is written in Spark SQL is known well enough to be replaced.
 pub fn can_replace(call: &Call, name: &str) -> bool {
-    let is_listed =
-        matches!(call.callee, Callee::Listed(row) if !matches!(row.form, super::super::functions::Form::Never));
+    let is_listed = matches!(call.callee, Callee::Listed(row) if !matches!(row.form, Form::Never));
     is_listed || lists(ALWAYS_SAME, name) || lists("startswith endswith from_utc_timestamp", name)
 }
 

@@ -143,9 +143,10 @@ class Sequence:
             return self.expect_refusal(load, refused)
         changes = before.preview(self.landing)
         loaded = load()
-        statement, counts, merge = loaded.statement, loaded.counts, "first load" if is_new else "load"
-        is_quiet = loaded.is_repeated and not changes
-        cheapest = ["none", merge] if is_quiet and is_new else ["none"] if is_quiet else [merge]
+        statement, counts = loaded.statement, loaded.counts
+        cheapest = ["first load" if is_new else "load"]
+        if loaded.is_repeated and not changes:
+            cheapest = ["none", *cheapest] if is_new else ["none"]
         assert statement in cheapest, f"the runner took the statement {statement}, not {cheapest}"
         assert counts == [changes[change] for change in NO_CHANGES], f"the runner counts {counts}, not {changes}"
         self.tally.update(changes + Counter([f"runner's statement {statement}"]))
