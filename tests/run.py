@@ -37,19 +37,18 @@ def checks(tools: Path) -> dict[str, Command]:
     }
 
 
-def install_last_spark(after: "subprocess.Popen[bytes]") -> None:
-    """Its tests come last, so it is installed on the core that the other lane has left."""
-    after.wait()
-    # Its tests try again, and report the failure.
+def install_sparks() -> None:
+    """Runs beside the checks, since cargo leaves a core idle while it compiles histc itself."""
+    # The tests try again, and report the failure.
     with suppress(toolchain.ToolError):
-        toolchain.spark(toolchain.CONNECT_VERSION)
+        toolchain.spark("3.5")
+        toolchain.spark("4.1")
 
 
 def run_lanes(pytest: Command) -> bool:
     """Spark leaves a core idle for much of its time, so the other tests run beside it."""
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         with subprocess.Popen([*pytest, "--lane=other"], cwd=toolchain.ROOT, stdout=output, stderr=output) as other:
-            threading.Thread(target=install_last_spark, args=[other]).start()
             spark = subprocess.run([*pytest, "--lane=spark"], cwd=toolchain.ROOT)
         output.seek(0)
         print(output.read(), end="", flush=True)
@@ -67,6 +66,9 @@ def main() -> int:
     if options.only != "checks":
         full = ["--full"] if options.full else []
         steps["pytest"] = [tools / "pytest", "-c", "tests/pytest.ini", "--rootdir=.", *full, *pytest_arguments]
+
+    if options.only is None and not pytest_arguments:
+        threading.Thread(target=install_sparks).start()
 
     failed = []
     for name, command in steps.items():

@@ -11,8 +11,8 @@ from harness.loads.definition import Column, Definition
 from harness.loads.table import BIGINT, HIGH, LOW, MOMENT, Batch, Table, assert_same, usual_date
 from harness.loads.types import TEXT, Type
 
-pytestmark = [pytest.mark.warehouse, pytest.mark.full("fabric", "spark41")]
 SPARKS = ("spark35", "spark41")
+pytestmark = [pytest.mark.warehouse, pytest.mark.full("fabric", *SPARKS)]
 
 COLUMNS = {"id": "int", "price": "decimal(9,2)"}
 EASYFABRIC = {"id": TEXT, "price": TEXT, "SYSTEMSTATETIMESTAMP": BIGINT}
@@ -89,7 +89,6 @@ def test_easyfabric(engine, tmp_path):
     assert "history is not empty" in table.refusal(script)
 
 
-@pytest.mark.full(*SPARKS)
 def test_dbt_with_a_row_for_each_delete_and_a_date_for_current(engine, tmp_path):
     current = datetime(9999, 12, 31)
     rows = [(*row, "False") for row in snapshot(current)]
@@ -100,7 +99,6 @@ def test_dbt_with_a_row_for_each_delete_and_a_date_for_current(engine, tmp_path)
     assert_adopted(table)
 
 
-@pytest.mark.full(*SPARKS)
 def test_a_renamed_flag_is_never_taken_for_a_missing_one(engine, tmp_path):
     rows = [(*row, "False") for row in snapshot()] + [(2, None, day(3), None, "True")]
     renamed = {"id": Type("int"), "price": TEXT, "since": MOMENT, "until": MOMENT, "gone": TEXT}
@@ -115,7 +113,6 @@ def test_a_renamed_flag_is_never_taken_for_a_missing_one(engine, tmp_path):
     assert_adopted(table)
 
 
-@pytest.mark.full(*SPARKS)
 def test_dbt_with_gaps_for_deletes_can_be_loaded_on_and_rolled_back(engine, tmp_path):
     table, source = prepared(engine, tmp_path, DBT, snapshot())
     engine.run(adoption(table, tmp_path, "dbt", source))
@@ -133,7 +130,6 @@ def test_dbt_with_gaps_for_deletes_can_be_loaded_on_and_rolled_back(engine, tmp_
     assert not table.versions()
 
 
-@pytest.mark.full(*SPARKS)
 @pytest.mark.parametrize(("tool", "zone"), [("easyfabric", "named"), ("dbt", "named"), ("dbt", "-03:30")])
 def test_stamps_in_another_zone_and_first_versions_from_their_own_date(engine, tmp_path, tool, zone):
     as_text = [[value if value is None else str(value) for value in row] for row in snapshot()]
@@ -167,7 +163,6 @@ UNSOUND = {
 }
 
 
-@pytest.mark.full(*SPARKS)
 @pytest.mark.parametrize("tool", UNSOUND)
 def test_an_unsound_source_is_refused(engine, tmp_path, tool):
     columns = DBT if tool == "dbt" else EASYFABRIC
@@ -178,7 +173,6 @@ def test_an_unsound_source_is_refused(engine, tmp_path, tool):
         assert cause in table.refusal(script)
 
 
-@pytest.mark.full(*SPARKS)
 def test_text_keys_awkward_names_and_a_renamed_column(engine, tmp_path):
     key, value = Column("order", Type("varchar(5)"), is_key=True), Column("_start", Type("nvarchar(3)"))
     renamed = Column("unit's price", Type("int"), options={"HistoryColumn": "version"})
@@ -194,7 +188,6 @@ def test_text_keys_awkward_names_and_a_renamed_column(engine, tmp_path):
     assert table.read(table.stored) == {("a", "Ω ", 1): 1}
 
 
-@pytest.mark.full(*SPARKS)
 def test_even_an_empty_source_needs_one_current_batch(engine, tmp_path):
     table, source = prepared(engine, tmp_path, DBT, [])
     script = adoption(table, tmp_path, "dbt", source)
@@ -242,7 +235,6 @@ def test_snapshots_that_real_dbt_built(tmp_path):
             assert table.versions() == adopted
 
 
-@pytest.mark.full(*SPARKS)
 def test_the_values_of_a_person_who_was_erased_are_left_out(engine, tmp_path):
     personal = {"Personal": {"Subject": "adopted", "By": "id", "Columns": ["price"]}}
     table, source = prepared(engine, tmp_path, EASYFABRIC, EVENTS, options=personal)

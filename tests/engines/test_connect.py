@@ -5,7 +5,7 @@ import pytest
 from harness.clients import run_py, through_connect
 from harness.deploying import Warehouse, described
 
-pytestmark = pytest.mark.engines("connect")
+pytestmark = [pytest.mark.engines("connect"), pytest.mark.full]
 
 COLUMNS = {"Id": "int", "Lsn": "int", "N": "int"}
 FEED = described(COLUMNS, HistorySettings={"SequenceColumns": "Lsn", "MaxRejectedRows": 1})
@@ -34,7 +34,6 @@ def test_a_run_finds_a_refusal_and_sets_a_feeds_row_aside(engine, tmp_path):
     assert house.values("p_feed_rejects", "Id", "N") == [("2", "five")]
 
 
-@pytest.mark.full
 def test_the_harness_gives_a_run_the_errors_of_the_real_client(engine, tmp_path):
     """Other tests call run.py's functions in pytest's own process, where there is no pyspark."""
     house = Warehouse(engine, tmp_path)
@@ -43,7 +42,6 @@ def test_the_harness_gives_a_run_the_errors_of_the_real_client(engine, tmp_path)
     assert_is_the_refusal(house, *house.night()["p_refused"])
 
 
-@pytest.mark.full
 def test_histcs_own_cases_pass(engine, tmp_path):
     done = through_connect(engine, tmp_path, "--self")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -9,12 +9,12 @@ from harness.loads.random_loads import Sequence, play
 
 
 def seeds(quick_on_tsql, on_every_engine, on_tsql):
-    """CI plays two in five of them, on DuckDB."""
+    """CI plays a quarter of them, on DuckDB."""
 
     def case(seed):
         only_tsql = [pytest.mark.engines(*set(names()) - set(SPARKS))] if seed >= on_every_engine else []
         slow = pytest.mark.full(*SPARKS, "fabric", *(["tsql"] if seed >= quick_on_tsql else []))
-        slow = slow if seed < 0.4 * on_tsql else pytest.mark.full
+        slow = slow if seed < on_tsql / 4 else pytest.mark.full
         return pytest.param(seed, marks=[slow, *only_tsql])
 
     return pytest.mark.parametrize("seed", [case(seed) for seed in range(on_tsql)])

@@ -8,7 +8,7 @@ from harness.simulation.feeds import ChangeLog
 from harness.simulation.kinds import KINDS
 from harness.simulation.operators import ByRuns, ByScripts
 
-SEEDS_IN_CI, SEEDS = 2, 95
+SEEDS_IN_CI, SEEDS = 1, 95
 IN_CI = ("keyless folder",)
 
 
