@@ -1,18 +1,18 @@
 """Another tool's history becomes one that audits clean, and that the same delivery leaves alone."""
 
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from harness import dbt, spark
+from harness.engines import CLASSIC_SPARKS
 from harness.evolving import NO_CHANGE, adoption, begin, defined, deliver
 from harness.loads.definition import Column, Definition
 from harness.loads.table import BIGINT, HIGH, LOW, MOMENT, Batch, Table, assert_same, usual_date
 from harness.loads.types import TEXT, Type
 
-SPARKS = ("spark35", "spark41")
-pytestmark = [pytest.mark.warehouse, pytest.mark.full("fabric", *SPARKS)]
+pytestmark = [pytest.mark.warehouse, pytest.mark.full("fabric", *CLASSIC_SPARKS)]
 
 COLUMNS = {"id": "int", "price": "decimal(9,2)"}
 EASYFABRIC = {"id": TEXT, "price": TEXT, "SYSTEMSTATETIMESTAMP": BIGINT}
@@ -215,13 +215,14 @@ def test_snapshots_that_real_dbt_built(tmp_path):
     dbt.write_project(tmp_path / "dbt", snapshots, "default.prices")
     statements = [f"{view} {', '.join(map(str, rows))} AS t (id, price)" for rows in deliveries]
     tables = dbt.snapshot_after_each(tmp_path / "dbt", statements)
+    now = datetime.now(UTC).replace(tzinfo=None)
 
     with spark.start("3.5", spark.Session(ansi=False)) as engine:
         for name in snapshots:
             sees_deletes = name != "ignored"
             engine.run(f"CREATE TABLE default.{name} USING DELTA LOCATION '{tables / name}'")
             table = Table(engine, defined(COLUMNS, settings={"BronzeSkipDelete": not sees_deletes}), tmp_path)
-            table.begin(Batch(1, datetime.now() + timedelta(days=1)))
+            table.begin(Batch(1, now + timedelta(hours=1)))
             engine.run(adoption(table, tmp_path, "dbt", f"default.{name}"))
 
             flags = table.read({column: Type("int") for column in ("id", "Row_Is_Latest", "Row_Is_Deleted")})
@@ -229,7 +230,7 @@ def test_snapshots_that_real_dbt_built(tmp_path):
             assert flags == Counter([(1, 0, 0), (1, 1, 0), (3, 1, 0), (4, 1, 0), *deleted]), name
             assert table.audit() == []
             adopted = table.versions()
-            table.begin(Batch(2, datetime.now() + timedelta(days=2)))
+            table.begin(Batch(2, now + timedelta(hours=2)))
             deliver(table, deliveries[-1])
             table.run("load")
             assert table.versions() == adopted

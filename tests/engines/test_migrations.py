@@ -11,13 +11,13 @@ import pytest
 from harness.cli import histc
 from harness.deploying import Warehouse, described
 from harness.engine import EngineError
+from harness.engines import CLASSIC_SPARKS
 from harness.evolving import NO_CHANGE, defined, deliver, load
 from harness.loads.definition import Column
 from harness.loads.table import HISTORY_COLUMNS, Table
 from harness.loads.types import Type
 
 pytestmark = [pytest.mark.full("fabric", "spark41")]
-SPARKS = ("spark35", "spark41")
 
 # The old type, the new one, and a value.
 WIDENINGS = [
@@ -81,7 +81,7 @@ def test_widening_keeps_every_value_and_the_columns_that_have_left(engine, tmp_p
         assert (properties["owner.team"], properties["delta.enableDeletionVectors"]) == ("finance", "true")
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 def test_a_column_comes_back_with_its_values_but_not_as_another_type(engine, tmp_path):
     table = Table(engine, defined({"id": "int", "w": "int"}), tmp_path)
     load(table, 1, [(1, 5)])
@@ -102,7 +102,7 @@ def test_a_column_comes_back_with_its_values_but_not_as_another_type(engine, tmp
     assert table.preview() == NO_CHANGE | {"update": 1}
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 def test_column_mapping_is_switched_on_under_the_oldest_protocol(engine, tmp_path):
     project = {"DeletionVectors": False}
     table = Table(engine, defined({"id": "int"}, project=project), tmp_path)
@@ -126,7 +126,7 @@ def test_a_rewrite_checks_the_types_itself(engine, tmp_path):
     assert "column w has another type" in table.refusal(rewrite)
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 def test_an_earlier_migration_never_narrows(engine, tmp_path):
     table = Table(engine, defined({"id": "int", "n": "smallint"}), tmp_path)
     migrate(table, defined({"id": "int", "n": "int"}))
@@ -162,7 +162,7 @@ def test_a_migration_that_is_cut_off_leaves_the_old_table_or_the_new(engine, tmp
     assert stops > 5 and table.preview() == NO_CHANGE
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 def test_a_renamed_key_needs_no_migration(engine, tmp_path):
     definition = defined({"id": "int", "n": "int"})
     table = Table(engine, definition, tmp_path)
@@ -189,7 +189,7 @@ def test_what_may_be_a_rename_gets_no_migration_until_the_yaml_says_which(engine
     assert diff(0, Yr={"IsActive": False}, Year="int")[1]
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 def test_events_and_rejects_are_created_and_follow_the_columns(engine, tmp_path):
     def feed(columns, **settings):
         definition = defined(columns, settings={"SequenceColumns": "lsn"} | settings)
@@ -210,7 +210,7 @@ def test_events_and_rejects_are_created_and_follow_the_columns(engine, tmp_path)
     assert table.read(table.stored) == {(1, None): 1, (1, 5): 1, (2**40, 6): 1}
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 def test_someone_elses_table_does_not_become_the_events(engine, tmp_path):
     table = Table(engine, defined({"id": "int", "lsn": "int"}), tmp_path)
     table.define(defined({"id": "int", "lsn": "int"}, settings={"SequenceColumns": "lsn"}))
@@ -220,7 +220,7 @@ def test_someone_elses_table_does_not_become_the_events(engine, tmp_path):
         table.run("migrate")
 
 
-@pytest.mark.full(*SPARKS)
+@pytest.mark.full(*CLASSIC_SPARKS)
 @pytest.mark.parametrize("dropped", ["", "_events"])
 def test_a_migration_does_not_create_a_dropped_table_again(engine, tmp_path, dropped):
     columns, settings = {"id": "int", "lsn": "int"}, {"SequenceColumns": "lsn"}
@@ -236,7 +236,7 @@ def test_a_migration_does_not_create_a_dropped_table_again(engine, tmp_path, dro
         engine.rows(name)
 
 
-@pytest.mark.engines(*SPARKS)
+@pytest.mark.engines(*CLASSIC_SPARKS)
 @pytest.mark.full
 def test_a_rewrite_loses_no_row_that_is_written_beside_it(engine, tmp_path):
     """The manual says to pause the loads. If one runs all the same, one of the two must fail."""

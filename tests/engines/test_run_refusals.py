@@ -6,10 +6,10 @@ import pytest
 
 from harness.deploying import Warehouse, described
 from harness.engine import EngineError
+from harness.engines import CLASSIC_SPARKS
 from harness.runs import run_all
 
-SPARKS = ("spark35", "spark41")
-pytestmark = [pytest.mark.full(*SPARKS, "fabric"), pytest.mark.engines(*SPARKS, "tsql", "fabric")]
+pytestmark = [pytest.mark.full(*CLASSIC_SPARKS, "fabric"), pytest.mark.engines(*CLASSIC_SPARKS, "tsql", "fabric")]
 
 OK = ("succeeded", None)
 ROW = {"Id": "int", "Seq": "int", "Other": "int"}

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from harness.deploying import described
+from harness.engines import CLASSIC_SPARKS
 from harness.evolving import NO_CHANGE, adoption, begin, defined, deliver, load
 from harness.loads.definition import Column
 from harness.loads.table import BIGINT, HIGH, MOMENT, Table
@@ -16,10 +17,9 @@ from harness.loads.types import TEXT, Type
 from harness.manual import fenced, sections
 from harness.runs import Runs
 
-SPARKS = ("spark35", "spark41")
-pytestmark = [pytest.mark.warehouse, pytest.mark.full("fabric", *SPARKS, "connect")]
+pytestmark = [pytest.mark.warehouse, pytest.mark.full("fabric", *CLASSIC_SPARKS, "connect")]
 # A real server's engine does not keep what PRINT says.
-EVERY_RUN = pytest.mark.engines(*SPARKS, "connect", "tsql", "fabric")
+EVERY_RUN = pytest.mark.engines(*CLASSIC_SPARKS, "connect", "tsql", "fabric")
 
 SECTIONS = sections("runbook.md")
 INVOICES = {"InvoiceId": "int", "Period": "int", "Amount": "decimal(18,2)"}
@@ -230,7 +230,7 @@ def test_a_stray_row(engine, tmp_path):
     assert table.read({"InvoiceId": Type("int")}, "_current") == {(1,): 1, (2,): 1, (3,): 1, (5,): 1}
 
 
-@pytest.mark.engines(*SPARKS)
+@pytest.mark.engines(*CLASSIC_SPARKS)
 def test_tidying_up(engine, tmp_path):
     table = Table(engine, defined({"CustomerId": "int", "Name": "nvarchar(50)"}), tmp_path)
     load(table, BATCH, [(7, "Ada"), (8, "Bo")])

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from harness.deploying import Warehouse, described, runner_of
+from harness.engines import CLASSIC_SPARKS
 from harness.runs import run_all
 from harness.spark.runner import RunnerSession
 
-SPARKS = ("spark35", "spark41")
-pytestmark = [pytest.mark.full(*SPARKS, "fabric"), pytest.mark.engines(*SPARKS, "tsql", "fabric")]
+pytestmark = [pytest.mark.full(*CLASSIC_SPARKS, "fabric"), pytest.mark.engines(*CLASSIC_SPARKS, "tsql", "fabric")]
 
 COUNTS = ["Rows_Inserted", "Rows_Updated", "Rows_Deleted", "Rows_Reinstated", "Rows_Rejected"]
 ROW = {"Id": "int", "Amount": "int"}
@@ -89,7 +89,7 @@ def test_the_last_lines_lead_from_a_refusal_to_a_loaded_table(nightly):
     assert [row["Batch_Execution_Id"] for row in rejects] == [1, 1]
 
 
-@pytest.mark.engines(*SPARKS)
+@pytest.mark.engines(*CLASSIC_SPARKS)
 def test_a_first_load_only_inserts_unless_there_are_rejects_to_write_or_replace(nightly):
     lenient = described(ROW, HistorySettings={"MaxRejectedRows": 1})
     nightly.define(clean=lenient, mended=lenient)
@@ -106,7 +106,7 @@ def test_a_first_load_only_inserts_unless_there_are_rejects_to_write_or_replace(
     assert nightly.engine.rows((nightly.schema, "p_mended_rejects")).rows == []
 
 
-@pytest.mark.engines(*SPARKS)
+@pytest.mark.engines(*CLASSIC_SPARKS)
 def test_the_next_run_finishes_and_logs_a_feed_that_stopped_between_its_commits(nightly):
     nightly.define(feed=described(EVENT, HistorySettings=FEED))
     nightly.events((1, 10, 1), (1, 11, 3))

@@ -16,12 +16,12 @@ SPARKS = {
 
 # A test runs on one of these only if `@pytest.mark.engines(...)` names it.
 OPT_IN = ["connect"]
+CLASSIC_SPARKS = [name for name in SPARKS if name not in OPT_IN]
 
 
 def names() -> list[str]:
     """Those that a test runs on unless it says otherwise."""
-    sparks = [name for name in SPARKS if name not in OPT_IN]
-    return ["duckdb", "tsql", "fabric", *(["sqlserver"] if tsql.sqlserver.configured() else []), *sparks]
+    return ["duckdb", "tsql", "fabric", *(["sqlserver"] if tsql.sqlserver.configured() else []), *CLASSIC_SPARKS]
 
 
 def all_names() -> list[str]:
