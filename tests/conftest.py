@@ -25,7 +25,7 @@ IN_FLIGHT_ON_SPARK = 3
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="run every scenario and random load on every engine")
     parser.addoption("--engine", action="append", help="run only this engine's tests; repeats")
-    parser.addoption("--lane", choices=["spark", "other"], help="run only the tests that need a Spark, or the others")
+    parser.addoption("--lane", choices=["spark", "tsql", "other"], help="run one of the parts that run side by side")
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +51,13 @@ def parameters(item: pytest.Item) -> dict[str, Any]:
     return dict(item.callspec.params) if hasattr(item, "callspec") else {}
 
 
+def lane(item: pytest.Item) -> str:
+    if item.get_closest_marker("own_spark"):
+        return "spark"
+    target = engines.target(parameters(item).get("engine", ""))
+    return {"spark": "spark", "tsql": "tsql", "fabric": "tsql"}.get(target, "other")
+
+
 def is_wanted(item: pytest.Item) -> bool:
     name = parameters(item).get("engine")
     chosen = item.config.getoption("--engine")
@@ -58,8 +65,7 @@ def is_wanted(item: pytest.Item) -> bool:
     is_for_engine = all(named) and (bool(named) or name not in engines.OPT_IN)
     is_for_engine &= not (name == "duckdb" and item.get_closest_marker("warehouse"))
     needs_full = any(not mark.args or name in mark.args for mark in item.iter_markers("full"))
-    lane = "spark" if name in engines.SPARKS or item.get_closest_marker("own_spark") else "other"
-    is_chosen = (not chosen or name in chosen) and item.config.getoption("--lane") in (None, lane)
+    is_chosen = (not chosen or name in chosen) and item.config.getoption("--lane") in (None, lane(item))
     return is_for_engine and is_chosen and (item.config.getoption("--full") or not needs_full)
 
 

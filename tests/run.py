@@ -4,9 +4,10 @@
 import argparse
 import subprocess
 import sys
-import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -46,13 +47,18 @@ def install_sparks() -> None:
 
 
 def run_lanes(pytest: Command) -> bool:
-    """Spark leaves a core idle for much of its time, so the other tests run beside it."""
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
-        with subprocess.Popen([*pytest, "--lane=other"], cwd=toolchain.ROOT, stdout=output, stderr=output) as other:
-            spark = subprocess.run([*pytest, "--lane=spark"], cwd=toolchain.ROOT)
-        output.seek(0)
-        print(output.read(), end="", flush=True)
-    return spark.returncode == other.returncode == 0
+    """No lane keeps two cores busy, so they run side by side. Spark's prints as it goes, and the others after it."""
+
+    def run(lane: str, output: int | None) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run([*pytest, f"--lane={lane}"], cwd=toolchain.ROOT, stdout=output, stderr=subprocess.STDOUT)
+
+    with ThreadPoolExecutor() as threads:
+        others = threads.map(run, ["tsql", "other"], repeat(subprocess.PIPE))
+        passed = run("spark", None).returncode == 0
+        for done in others:
+            print(done.stdout.decode(errors="replace"), end="", flush=True)
+            passed &= done.returncode == 0
+    return passed
 
 
 def main() -> int:
