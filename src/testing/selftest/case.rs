@@ -25,6 +25,7 @@ use crate::testing::{refusal_opening, render};
 
 struct Builder {
     target: Target,
+    is_in_users_zone: bool,
     /// The object's.
     name: String,
     scratch: Scratch,
@@ -44,9 +45,11 @@ pub fn case(scenario: &Scenario, target: Target, schema: &str, number: usize) ->
     let (name, mut scratch) = (format!("n{number}"), crate::testing::scratch(schema, number));
     let scenario = scenario.interpret(&[("<name>", &name), ("<schema>", schema)])?;
     let is_light = scenario.session.stock.is_none();
-    let project = project::in_scratch(&scenario.definition, &name, target, &mut scratch)?;
+    let is_in_users_zone = target == Target::Spark && scenario.session.zone.is_none();
+    let project = project::in_scratch(scenario.definition, &name, target, is_in_users_zone, &mut scratch)?;
     let mut builder = Builder {
         target,
+        is_in_users_zone,
         name,
         scratch,
         deployed: project.histories[0].clone(),
@@ -76,7 +79,8 @@ impl Builder {
         use action::Action::*;
         match action {
             Define { definition } => {
-                self.project = project::in_scratch(&definition, &self.name, self.target, &mut self.scratch)?;
+                self.project =
+                    project::in_scratch(definition, &self.name, self.target, self.is_in_users_zone, &mut self.scratch)?;
             }
             Begin { batches, replaces } => self.begin(typed(&batches), replaces),
             Fill { table, rows } => {

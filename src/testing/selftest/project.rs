@@ -13,13 +13,19 @@ use crate::testing::scenario::{Definition, mapping};
 
 /// Its only object is the table `t_<name>`, which has moved into the scratch schema.
 pub fn in_scratch(
-    definition: &Definition,
+    mut definition: Definition,
     name: &str,
     target: Target,
+    is_in_users_zone: bool,
     scratch: &mut Scratch,
 ) -> Result<Project, Failure> {
     assert!(definition.arguments.is_empty() && definition.parameters.is_empty(), "a selftest takes no arguments");
-    let mut project = checked(definition, name, target)?;
+    if is_in_users_zone {
+        // A Spark session outside UTC refuses a timestamp that names no zone.
+        let defaults = definition.project.entry("Defaults".into()).or_insert(mapping([]).into());
+        defaults.as_mapping_mut().expect("Defaults has keys").entry("TimeZone".into()).or_insert("UTC".into());
+    }
+    let mut project = checked(&definition, name, target)?;
     project.histories = vec![scratch.history(&project.histories[0], &project.histories, &project.settings)];
     project.settings = scratch.settings(&project.settings);
     project.orchestration = vec![Orchestration::Runner, Orchestration::Procedures];

@@ -15,7 +15,7 @@ from harness.engine import EngineError, ResultSet, Row
 # A hung statement should fail its test, not the whole run.
 PATIENCE_SECONDS = 900
 
-JVM_OPTIONS = "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m -Xms3g"
+JVM_OPTIONS = "-XX:+UseParallelGC -XX:+UseTransparentHugePages -XX:ReservedCodeCacheSize=512m -Xms3g"
 
 SETTINGS = {
     "spark.master": "local[4]",
