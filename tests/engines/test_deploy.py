@@ -270,7 +270,7 @@ def test_the_command_line_and_the_notebook_deploy(house, monkeypatch, capsys):
     house.define(a=described(PLAIN))
     with pytest.raises(SystemExit):
         command("--dry-run")
-    with pytest.raises(Exception, match="go with deploy"):
+    with pytest.raises(Exception, match="go with --deploy"):
         notebook(dry_run="true")
     assert spark.succeeded == []
     command("--deploy")
