@@ -45,7 +45,7 @@ pub fn case(scenario: &Scenario, target: Target, schema: &str, number: usize) ->
     let (name, mut scratch) = (format!("n{number}"), crate::testing::scratch(schema, number));
     let scenario = scenario.interpret(&[("<name>", &name), ("<schema>", schema)])?;
     let is_light = scenario.session.stock.is_none();
-    let is_in_users_zone = target == Target::Spark && scenario.session.zone.is_none();
+    let is_in_users_zone = !target.keeps_local_times() && scenario.session.zone.is_none();
     let project = project::in_scratch(scenario.definition, &name, target, is_in_users_zone, &mut scratch)?;
     let mut builder = Builder {
         target,
